@@ -1,0 +1,1 @@
+"""See inside a feed-forward neural network."""

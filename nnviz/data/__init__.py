@@ -1,0 +1,1 @@
+"""From a file to the numbers that enter the network."""
