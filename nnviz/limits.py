@@ -69,6 +69,8 @@ def _with_environment(limits: Limits) -> Limits:
     for name in (field.name for field in fields(limits) if field.name.startswith("max_")):
         if text := os.environ.get(_variable(name)):
             if not text.isdecimal() or int(text) == 0:
-                raise InputError(f"{_variable(name)} is {text!r}. Set it to a whole number above 0.")
+                raise InputError(
+                    f"{_variable(name)} is {text!r}. Set it to a whole number above 0."
+                )
             changes[name] = int(text)
     return replace(limits, **changes)

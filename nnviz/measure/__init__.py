@@ -1,0 +1,1 @@
+"""Statistics of the values inside a network, taken block by block and merged."""

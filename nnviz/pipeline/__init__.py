@@ -1,0 +1,1 @@
+"""The public calls, which the page and the command use too."""
