@@ -31,12 +31,14 @@ class Limits:
         if amount <= limit:
             return
         unit = " MB" if name.endswith("_mb") else ""
-        roomier = (
-            "run nnviz on your own machine (`make run` in its repository)"
-            if self.hosted
-            else f"raise {_variable(name)}"
-        )
+        roomier = self.roomier(name)
         raise InputError(f"{subject}; the limit is {limit:,}{unit}. {way_out}, or {roomier}.")
+
+    def roomier(self, name: str) -> str:
+        """How to get past the limit `name`."""
+        if self.hosted:
+            return "run nnviz on your own machine (`make run` in its repository)"
+        return f"raise {_variable(name)}"
 
 
 def local_limits() -> Limits:

@@ -83,9 +83,19 @@ class Settings(Options):
     preset: str | None = _field(
         None, "Lessons and presets", "A ready-made example. Any other setting overrides it."
     )
-    epochs: int = _field(30, "Epochs", "Passes over the training rows.", ge=1, le=100_000)
-    batch_size: int = _field(
-        32, "Batch size", "Rows for each update. Fewer give more updates, and noisier ones.", ge=1
+    epochs: int | None = _field(
+        None,
+        "Epochs",
+        "Passes over the training rows. Left out, it is chosen to suit the data.",
+        ge=1,
+        le=100_000,
+    )
+    batch_size: int | None = _field(
+        None,
+        "Batch size",
+        "Rows for each update. Fewer give more updates, and noisier ones. Left out, it is chosen "
+        "to suit the data.",
+        ge=1,
     )
     optimizer: str = _field(
         "adam", "Optimiser", "Momentum smooths the steps; Adam also sizes them for each weight."

@@ -1,0 +1,48 @@
+"""Train a network on a table, and keep a record of how every layer changed."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+from nnviz.limits import Limits, local_limits
+from nnviz.pipeline.keywords import load_with
+from nnviz.pipeline.result import Run
+from nnviz.pipeline.run import run
+from nnviz.settings import Settings
+from nnviz.training.plan import drawn_start, given_start
+from nnviz.training.trainer import Trainer
+
+
+def train(
+    source: Any,
+    *,
+    model: Any = None,
+    limits: Limits | None = None,
+    progress: Callable[[int, int], None] | None = None,
+    **keywords: Any,
+) -> Run:
+    """Train a drawn network, or go on from a `model`. `progress` gets updates done and in all."""
+    limits = limits or local_limits()
+    if model is None:
+        data, given = load_with(source, keywords, limits)
+        trainer = Trainer(drawn_start(data, Settings.create(given), limits))
+    else:
+        trainer = Trainer(given_start(run(source, model=model, limits=limits, **keywords)))
+    total = trainer.epochs * trainer.steps_per_epoch
+
+    def report() -> bool:
+        if progress:
+            progress(trainer.steps, total)
+        return False
+
+    trainer.train(trainer.epochs, report)
+    report()
+    return trained_run(trainer)
+
+
+def trained_run(trainer: Trainer) -> Run:
+    """The run as far as `trainer` has come."""
+    start = trainer.start
+    network, history, *_ = trainer.result()
+    model = replace(start.model, network=network)
+    return Run(start.data, start.settings, model, start.limits, start.held_out, history)

@@ -1,0 +1,1 @@
+"""Training: which rows to learn from, the updates, and a record of what happened."""
