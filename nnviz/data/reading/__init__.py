@@ -1,0 +1,1 @@
+"""From bytes, DataFrames and arrays to a Table of cells."""

@@ -1,0 +1,108 @@
+"""Read tables whose columns have types already: DataFrames, arrays and Parquet files."""
+
+import hashlib
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pyarrow as pa
+
+from nnviz.data.dataset import Layout
+from nnviz.data.reading.delimited import check_columns
+from nnviz.data.reading.fields import distinct_names, make_fields
+from nnviz.data.table import Table
+from nnviz.errors import InputError
+from nnviz.limits import MB, Limits
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+def read_frame(frame: "pd.DataFrame", limits: Limits) -> Table:
+    """An index that names the rows comes along as the first columns."""
+    check_columns(frame.shape[1], limits)
+    index = frame.index
+    titles = [" ".join(map(str, n)) if isinstance(n, tuple) else str(n) for n in frame.columns]
+    columns = [_column(series) for _, series in frame.items()]
+    if any(index.names) or index.dtype.kind not in "iu":
+        titles = [str(name or "") for name in index.names] + titles
+        columns = [_column(index.get_level_values(i)) for i in range(index.nlevels)] + columns
+    return _with_digest(_table(titles, columns, len(frame)))
+
+
+def read_array(source: Any, limits: Limits) -> Table:
+    try:
+        array = np.asarray(source)
+        if array.dtype.kind in "cmM":
+            raise TypeError
+        array = array if array.dtype in (np.uint8, np.float32) else np.asarray(array, np.float64)
+    except (TypeError, ValueError, OverflowError):
+        raise InputError(
+            "Give a path, bytes, a sample's name, a DataFrame, or rows of numbers of equal length."
+        ) from None
+    if array.ndim != 2:
+        raise InputError(
+            f"The array's shape is {array.shape}, not (rows, features). "
+            "Reshape it: x.reshape(len(x), -1), or x.reshape(1, -1) for one row."
+        )
+    check_columns(array.shape[1], limits)
+    columns = [pa.array(column) for column in np.array(array.T, order="C")]
+    table = _table([""] * len(columns), columns, len(array))
+    return _with_digest(replace(table, layout=Layout(header=False), as_it_stands=True))
+
+
+def with_labels(table: Table, labels: Any) -> Table:
+    """Add a last column that holds each row's class."""
+    values = np.asarray(labels, dtype=None if hasattr(labels, "dtype") else object)
+    if values.shape not in ((table.rows,), (table.rows, 1)):
+        raise InputError(
+            f"The label has shape {values.shape}, and there are {table.rows:,} rows. "
+            "Give a column's name, or one class for each row."
+        )
+    name = distinct_names([*(field.name for field in table.fields), "label"])[-1]
+    added = make_fields([name], [_column(values.ravel())])
+    return _with_digest(replace(table, fields=table.fields + added))
+
+
+def read_parquet(data: bytes, limits: Limits) -> Table:
+    import pyarrow.parquet
+
+    try:
+        file = pyarrow.parquet.ParquetFile(pa.BufferReader(data))
+        about = file.metadata
+        check_columns(about.num_columns, limits)
+        stored = sum(about.row_group(i).total_byte_size for i in range(about.num_row_groups))
+        size = max(stored, about.num_rows * about.num_columns * 2)  # as the briefest CSV
+        subject = f"Unpacked, the file is {size / MB:,.0f} MB or more"
+        limits.check("max_unpacked_mb", size / MB, subject, "Keep fewer rows")
+        # As dictionaries, a long text that many rows repeat is held once.
+        texts = [field.name for field in file.schema_arrow if "string" in str(field.type)]
+        parsed = pyarrow.parquet.ParquetFile(pa.BufferReader(data), read_dictionary=texts).read()
+    except (pa.ArrowException, OSError):
+        raise InputError("The Parquet file is damaged or cut short. Save it again.") from None
+    titles = ["" if name.startswith("__index_level_") else name for name in parsed.column_names]
+    return _table(titles, parsed.columns, parsed.num_rows)
+
+
+def _column(values: Any) -> pa.Array:
+    """A copy, so that later edits to the caller's data do not reach the Dataset."""
+    try:
+        return pa.array(values.copy(), from_pandas=True)
+    except (pa.ArrowException, TypeError, OverflowError):  # cells of mixed types
+        return pa.array([None if cell is None else str(cell) for cell in values], pa.string())
+
+
+def _table(titles: Sequence[str], columns: Sequence[Any], rows: int) -> Table:
+    return Table(make_fields(titles, columns), np.arange(1, rows + 1), Layout())
+
+
+def _with_digest(table: Table) -> Table:
+    digest = hashlib.sha256(repr((table.rows, table.as_it_stands)).encode())
+    for field in table.fields:
+        digest.update(repr((field.name, field.numbers.dtype.str)).encode())
+        digest.update(np.ascontiguousarray(field.numbers).data)
+        if field.text:
+            digest.update(field.text.codes.data)
+            digest.update(repr(field.text.values.to_pylist()).encode())
+    return replace(table, digest=digest.hexdigest())

@@ -1,0 +1,77 @@
+"""How people write numbers and gaps. The patterns suit both Python's and Arrow's engines."""
+
+import re
+from collections.abc import Iterable
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from nnviz.data import arrow
+from nnviz.data.table import STAND_INS
+
+GAPS = ("", "?", "NA", "N/A", "n/a", "NaN", "nan", "NAN", "null", "NULL", "#N/A", "<NA>", "\\N")
+GAP = "|".join(map(re.escape, GAPS))
+CODE = r"0[0-9]+|[0-9]{16,}"  # digits that a number would not give back as they were written
+OTHER_MARK = {".": ",", ",": "."}
+
+_SPACE = " \u00a0\u202f\u2009"
+_MONEY = f"(?:[$€£¥₹][{_SPACE}]?)"
+
+
+def _plain(mark: str) -> str:
+    return rf"[-+]?(?:[0-9]+(?:[{mark}][0-9]*)?|[{mark}][0-9]+)(?:[eE][-+]?[0-9]+)?"
+
+
+def _dressed(mark: str) -> str:
+    """With thousands separators, a currency or per cent sign, or an accountant's minus."""
+    group = f"[{OTHER_MARK[mark]}'’{_SPACE}]"
+    grouped = rf"[1-9][0-9]{{0,2}}(?:{group}[0-9]{{3}})+|[1-9][0-9]?(?:{group}[0-9]{{2}})+{group}[0-9]{{3}}"
+    digits = rf"(?:(?:{grouped}|[0-9]+)(?:[{mark}][0-9]*)?|[{mark}][0-9]+)(?:[eE][-+−]?[0-9]+)?"
+    amount = rf"{digits}(?:[{_SPACE}]?[%$€£¥₹])?"
+    signed = rf"[-+−–]?{_MONEY}?{amount}|{_MONEY}[-−]{amount}"
+    return rf"{signed}|{_MONEY}?\({_MONEY}?{amount}\)|{digits}-"
+
+
+PLAIN = {mark: _plain(mark) for mark in OTHER_MARK}
+NUMBER = {mark: _dressed(mark) for mark in OTHER_MARK}
+_NUMBER = {mark: re.compile(pattern) for mark, pattern in NUMBER.items()}
+_BLANK = re.compile(f"{GAP}|{STAND_INS}")
+
+
+def is_number(cell: str) -> bool:
+    """With either decimal mark."""
+    return cell.isdigit() or bool(_NUMBER["."].fullmatch(cell) or _NUMBER[","].fullmatch(cell))
+
+
+def is_word(cell: str) -> bool:
+    return not is_number(cell) and not _BLANK.fullmatch(cell)
+
+
+def guess_decimal(cells: Iterable[str], separator: str) -> str:
+    """The mark that more cells need. Where every cell allows both, semicolons imply commas."""
+    marked = [cell for cell in set(cells) if "," in cell or "." in cell]
+    points, commas = (sum(bool(_NUMBER[mark].fullmatch(c)) for c in marked) for mark in ".,")
+    if points != commas:
+        return "." if points > commas else ","
+    has_commas = any("," in cell and is_number(cell) for cell in marked)
+    return "," if has_commas and separator == ";" else "."
+
+
+def parse_numbers(texts: pa.Array, mark: str) -> NDArray[np.float64]:
+    """The finite number that each text spells, or NaN."""
+    numbers = np.full(len(texts), np.nan)
+    found = np.flatnonzero(arrow.matches(texts, NUMBER[mark]))
+    if len(found) == 0:
+        return numbers
+    texts = arrow.take(texts, found)
+    if not arrow.matches(texts, PLAIN[mark]).all():
+        texts = pc.replace_substring_regex(texts, "[−–(]", "-")
+        texts = pc.replace_substring_regex(texts, f"[^-+0-9eE{mark}]", "")
+        texts = pc.replace_substring_regex(texts, "^(.*)-$", r"-\1")
+    if mark == ",":
+        texts = pc.replace_substring(texts, ",", ".")
+    numbers[found] = arrow.to_numpy(texts.cast(pa.float64()), np.float64)
+    numbers[np.isinf(numbers)] = np.nan
+    return numbers

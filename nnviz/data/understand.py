@@ -1,0 +1,187 @@
+"""Give each column of a Table its role, and build the Dataset."""
+
+import hashlib
+import json
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from nnviz.data import label as labelling
+from nnviz.data import notes
+from nnviz.data.changes import Change, Changes
+from nnviz.data.dataset import Column, Dataset, Role
+from nnviz.data.matrix import gather
+from nnviz.data.names import is_personal_name
+from nnviz.data.options import ReadOptions
+from nnviz.data.pixels import image_shape
+from nnviz.data.roles import BY_CHOICE, IDENTIFIER, ROW_INDEX, guess_role, is_unnamed_index
+from nnviz.data.table import Field, Table
+from nnviz.errors import InputError
+from nnviz.limits import Limits
+
+Roles = dict[str, tuple[Role, str | None]]  # name: role and reason, in file order
+
+
+def understand(table: Table, name: str, options: ReadOptions, limits: Limits) -> Dataset:
+    _check_rows(table)
+    table = table.in_file_order()
+    roles = _roles(table, options)
+    label, continuous = _choose_label(table, roles, options)
+    if label:
+        roles[label] = ("label", None)
+    _check_features(roles)
+    blanked = tuple(_blanked_cells(table, roles, continuous))
+    table, rows = _move_gaps_last(table, roles) if options.gaps == "drop" else (table, table.rows)
+    kept, dropped = table, ()
+    if rows < table.rows:
+        kept = table.take(np.arange(rows))
+        dropped = (table.change("has a gap", np.arange(rows, table.rows)),)  # type: ignore[assignment]
+
+    numeric = _having(table, roles, "number")
+    matrix = gather([field.numbers for field in numeric], table.rows)
+    data = Dataset(
+        name=name,
+        columns=tuple(_column(field, *roles[field.name]) for field in kept.fields),
+        numbers=matrix[:rows],
+        categories={field.name: field.categories() for field in _having(kept, roles, "category")},
+        labels=labelling.classes_of(kept.field(label), options.label_bins, limits)
+        if label
+        else None,
+        identifiers=_identifiers(table, roles),
+        continuous_label=continuous,
+        image_shape=image_shape([field.name for field in numeric], matrix),
+        headline="",
+        notes=(),
+        changes=Changes(table.skipped + dropped + blanked),
+        options=options,
+        digest=_digest(table, options),
+        table=_sharing(table, numeric, matrix),
+    )
+    return replace(data, headline=notes.headline(data), notes=tuple(notes.notes(data)))
+
+
+def _check_rows(table: Table) -> None:
+    if table.rows and table.fields:
+        return
+    if ragged := [change for change in table.skipped if "cells" in change.reason]:
+        raise InputError(
+            f"No row fits the header: line {ragged[0].lines[0]:,} has {ragged[0].reason}. "
+            "Check the separator."
+        )
+    what = "a header but no rows" if table.fields and table.layout.header else "no data"
+    raise InputError(f"The table has {what}. Choose one with at least one row of values.")
+
+
+def _roles(table: Table, options: ReadOptions) -> Roles:
+    forced = {table.field(name).name: role for name, role in options.roles}
+    roles: Roles = {}
+    is_first = True  # of the columns that hold anything
+    for field in table.fields:
+        if role := forced.get(field.name):
+            roles[field.name] = (role, BY_CHOICE if role == "left-out" else None)
+        elif table.as_it_stands:
+            roles[field.name] = ("number", None) if not field.named else ("left-out", BY_CHOICE)
+        elif table.layout.header and is_unnamed_index(field):
+            roles[field.name] = ("left-out", ROW_INDEX)
+        else:
+            roles[field.name] = guess_role(field, is_first)
+        is_first = is_first and field.gap_count == table.rows
+    return roles
+
+
+def _choose_label(
+    table: Table, roles: Roles, options: ReadOptions
+) -> tuple[str | None, str | None]:
+    """The names of the label and of a likely label that is continuous."""
+    if isinstance(options.label, str):
+        chosen: Field | None = table.field(options.label)
+    elif options.label and not table.as_it_stands:
+        usable = [field for field in table.fields if roles[field.name][0] != "left-out"]
+        chosen = labelling.guess_label(usable)
+        if chosen and chosen.name in dict(options.roles):
+            chosen = None  # the user has called it a feature
+    else:
+        chosen = None
+    if chosen is None:
+        return None, None
+    if options.label_bins and chosen.is_number and chosen.distinct > options.label_bins:
+        return chosen.name, chosen.name
+    if options.label is True and labelling.is_continuous(chosen):
+        return None, chosen.name
+    return chosen.name, None
+
+
+def _check_features(roles: Roles) -> None:
+    if any(role in ("number", "category") for role, _ in roles.values()):
+        return
+    found = [f"{name[:40]!r} ({reason or role})" for name, (role, reason) in roles.items()]
+    raise InputError(
+        f"No column can serve as a feature: {', '.join(found[:5])}{' ...' * (len(found) > 5)}. "
+        "Check the separator, or give a column the role of number or category."
+    )
+
+
+def _having(table: Table, roles: Roles, role: Role) -> list[Field]:
+    return [field for field in table.fields if roles[field.name][0] == role]
+
+
+def _blanked_cells(table: Table, roles: Roles, continuous: str | None) -> Iterator[Change]:
+    for field in table.fields:
+        as_number = roles[field.name][0] == "number" or field.name == continuous
+        if as_number and field.text and field.word_count:
+            rows = np.flatnonzero(field.has_word())
+            yield Change.of(
+                "not a finite number", table.lines[rows], field.text.at(rows), field.name
+            )
+
+
+def _move_gaps_last(table: Table, roles: Roles) -> tuple[Table, int]:
+    """Put the complete rows first, and count them. The rest stay for a change of mind."""
+    complete = np.ones(table.rows, bool)
+    for field in _having(table, roles, "number"):
+        complete &= field.has_number()
+    for field in _having(table, roles, "category"):
+        complete &= field.has_number() | field.has_word()
+    if not complete.any():
+        raise InputError(
+            "Every row has a gap, so gaps=drop leaves none. "
+            "Fill the gaps, or leave out the emptiest columns."
+        )
+    ordered = table if complete.all() else table.take(np.argsort(~complete, kind="stable"))
+    return ordered, int(complete.sum())
+
+
+def _column(field: Field, role: Role, reason: str | None) -> Column:
+    missing = field.gap_count + (field.word_count if role == "number" else 0)
+    has_mean = role == "number" or field.is_number
+    return Column(field.name, role, reason, missing, field.mean() if has_mean else None)
+
+
+def _identifiers(table: Table, roles: Roles) -> tuple[str, ...]:
+    def identifies(field: Field) -> bool:
+        role, reason = roles[field.name]
+        if reason == BY_CHOICE:
+            reason = guess_role(field, field is table.fields[0])[1]
+        is_name = role == "left-out" and is_personal_name(field.name)
+        return is_name or reason in (IDENTIFIER, ROW_INDEX)
+
+    return tuple(field.name for field in table.fields if identifies(field))
+
+
+def _sharing(table: Table, numeric: list[Field], matrix: np.ndarray) -> Table:
+    """The table with its number columns as views of the matrix, so that each is held once."""
+    views = dict(zip((field.name for field in numeric), matrix.T, strict=True))
+
+    def share(field: Field) -> Field:
+        if field.name in views:
+            return replace(field, numbers=views[field.name])
+        # A copy lets go of the matrix that the column was part of before.
+        return replace(field, numbers=field.numbers.copy()) if field.number_count else field
+
+    return replace(table, fields=tuple(map(share, table.fields)))
+
+
+def _digest(table: Table, options: ReadOptions) -> str:
+    described = json.dumps([table.digest, options.as_text()], sort_keys=True)
+    return hashlib.sha256(described.encode()).hexdigest()
