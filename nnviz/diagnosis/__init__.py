@@ -1,17 +1,17 @@
-"""Why the picture looks as it does, and what to change."""
+"""Why the picture looks as it does, and what to change.
 
+`case` gathers the evidence, `checks` judge it, and `fixes` tries changes against the same checks.
+"""
+
+from nnviz.diagnosis.case import Case
+from nnviz.diagnosis.checks import examine
+from nnviz.diagnosis.fixes import with_fixes
 from nnviz.finding import Finding
 from nnviz.probe import Probe
+
+__all__ = ["diagnose", "with_fixes"]
 
 
 def diagnose(probe: Probe) -> tuple[Finding, ...]:
     """The findings, root cause first, with no fix tried yet."""
-    if (index := probe.profile.overflow) is None:
-        return ()
-    message = f"Values overflow in layer {index + 1}, so nothing from there on is a result."
-    return (Finding("overflow", "problem", index + 1, message),)
-
-
-def with_fixes(probe: Probe, findings: tuple[Finding, ...]) -> tuple[Finding, ...]:
-    """The same findings, each with a fix if one was tried and worked."""
-    return findings
+    return examine(Case(probe, probe.profile))
