@@ -24,7 +24,7 @@ class Verdict(NamedTuple):
     """What a check has to say."""
 
     severity: Literal["problem", "note"]
-    index: int | None  # the layer, from 0
+    layer: int | None  # counted from 0
     message: str
 
     @classmethod

@@ -36,7 +36,7 @@ def gradient_sample(probe: Probe, most: int) -> tuple[Indices, Indices, bool]:
     """Some rows, the class to aim at for each, and whether those are their own."""
     labels = probe.labels
     if labels is not None and len(known := np.flatnonzero(labels >= 0)):
-        rows = known[seeded_sample(len(known), most)]
+        rows: Indices = known[seeded_sample(len(known), most)]
         return rows, labels[rows], True
     rows = seeded_sample(probe.data.rows, most)
     return rows, np.arange(len(rows)) % len(probe.model.classes), False

@@ -16,6 +16,6 @@ def examine(case: Case) -> tuple[Finding, ...]:
     findings = []
     for kind, check in (inputs.CHECKS if case.blank else CHECKS).items():
         if verdict := check(case):
-            layer = None if verdict.index is None else verdict.index + 1
+            layer = None if verdict.layer is None else verdict.layer + 1
             findings.append(Finding(kind, verdict.severity, layer, verdict.message))
     return tuple(sorted(findings, key=lambda finding: finding.severity != "problem"))

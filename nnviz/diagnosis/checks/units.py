@@ -80,7 +80,9 @@ def _dead_in(case: Case, index: int) -> tuple[Verdict | None, float]:
     held_down = dead & (layer.biases < -2 * stats.z.unit_std) & (stats.z.unit_high > layer.biases)
     cause = ""
     if case.past(held_down.mean(), DEAD_FOR_A_REASON + 0.5 / layer.units):
-        cause = f"Biases near {number(np.median(layer.biases[held_down]))} keep them below 0."
+        cause = (
+            f"Biases near {number(float(np.median(layer.biases[held_down])))} keep them below 0."
+        )
     elif index == 0 and case.past(share, DEAD_FOR_A_REASON + 0.5 / layer.units):
         cause = blame_inputs(case)
     # With depth, rows come to look alike, and each unit is on or off by the toss of a coin.
