@@ -69,7 +69,9 @@ class Case:
 
     @once
     def weight_sizes(self) -> Vector:
-        return weight_sizes(self.probe.network)
+        """A norm undoes the size of the weights before it, so those count as just right."""
+        network = self.probe.network
+        return np.where([bool(layer.norm) for layer in network.layers], 1, weight_sizes(network))
 
     @np.errstate(over="ignore", invalid="ignore")
     def compounded(self, first: int, last: int) -> float:
