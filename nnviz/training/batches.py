@@ -8,8 +8,9 @@ import numpy as np
 
 from nnviz.arrays import Indices, Matrix
 from nnviz.probe import Probe
+from nnviz.training.parameters import has_batch_norm
 
-READ_VALUES = 2**15  # small batches are read several at a time
+READ_VALUES = 2**18  # small batches are read several at a time
 _STREAM = 3  # apart from the streams that draw the weights and the held-out rows
 
 
@@ -24,9 +25,8 @@ class Batch(NamedTuple):
 def batch_bounds(probe: Probe, rows: int) -> list[int]:
     """Where each batch of an epoch starts, and where the last one ends."""
     starts = list(range(0, rows, probe.settings.batch_size or rows))
-    by_batch = any(layer.norm and layer.norm.kind == "batch" for layer in probe.network.layers)
-    if by_batch and starts[-1] == rows - 1:  # one row has no spread, so it joins the batch before
-        starts.pop()
+    if has_batch_norm(probe.network) and starts[-1] == rows - 1:
+        starts.pop()  # one row has no spread, so it joins the batch before
     return [*starts, rows]
 
 

@@ -27,7 +27,8 @@ def overfit(epochs: Sequence[Score]) -> Finding | None:
         f"The network is overfitting: held-out loss rose from {number(lowest)} at epoch "
         f"{best.epoch:,.0f} to {number(now)} while training loss fell. It gets "
         f"{percent(last.accuracy)} of training rows right and {percent(last.holdout_accuracy)} of "
-        f"held-out rows. Train for {count(int(best.epoch), 'epoch')}, or add dropout or weight decay."
+        f"held-out rows. Train for {count(int(best.epoch), 'epoch')}, "
+        "or add dropout or weight decay."
     )
 
     # The same settings retrace the same curve, so this run is itself the trial of the fix.

@@ -11,7 +11,13 @@ from nnviz.net.network import Layer, Network
 
 def flatten(network: Network) -> Vector:
     arrays = [array.ravel() for layer in network.layers for array in _arrays(layer)]
-    return np.concatenate(arrays, dtype=np.float32)
+    return np.concatenate(arrays, out=aligned_zeros(network.parameters))
+
+
+def aligned_zeros(size: int) -> Vector:
+    """Starting on a cache line, where wide vector instructions run at full speed."""
+    room = np.zeros(size + 16, np.float32)
+    return room[-room.ctypes.data % 64 // 4 :][:size]
 
 
 def split(flat: Vector, network: Network) -> Iterator[list[Matrix]]:
@@ -34,6 +40,10 @@ def network_on(flat: Vector, like: Network) -> Network:
         )
         layers.append(Layer(weights, biases, layer.activation, norm))
     return Network(tuple(layers), like.head, "trained")
+
+
+def has_batch_norm(network: Network) -> bool:
+    return any(layer.norm and layer.norm.kind == "batch" for layer in network.layers)
 
 
 def _arrays(layer: Layer) -> list[Matrix]:

@@ -14,6 +14,7 @@ from nnviz.model import draw_model
 from nnviz.probe import Probe
 from nnviz.settings import Settings
 from nnviz.training.holdout import hold_out
+from nnviz.training.parameters import has_batch_norm
 
 BYTES_PER_VALUE = 20  # z, a, a dropout mask and two gradients, in float32
 
@@ -60,10 +61,9 @@ def held_out_rows(probe: Probe) -> Indices:
 
 def scheduled(probe: Probe) -> Probe:
     """The same, with any epochs and batch size that were left open chosen to suit the data."""
-    settings, sizes = probe.settings, probe.network.sizes
-    rows = len(training_rows(probe))
+    settings, rows = probe.settings, len(training_rows(probe))
     batch_size = settings.batch_size or suited_batch_size(rows)
-    epochs = settings.epochs or suited_epochs(rows, sizes[0], batch_size)
+    epochs = settings.epochs or suited_epochs(probe, math.ceil(rows / batch_size))
     _check_batch(probe, min(batch_size, rows))
     return replace(probe, settings=settings.patch({"batch_size": batch_size, "epochs": epochs}))
 
@@ -72,10 +72,11 @@ def suited_batch_size(rows: int) -> int:
     return 32 if rows < 2_000 else 128 if rows < 200_000 else 512
 
 
-def suited_epochs(rows: int, inputs: int, batch_size: int) -> int:
+def suited_epochs(probe: Probe, steps_per_epoch: int) -> int:
     """Few inputs need many updates to bend round the classes; many inputs soon overfit."""
-    updates = 6_000 / inputs + 150
-    return min(max(10 * round(updates / math.ceil(rows / batch_size) / 10), 10), 200)
+    updates = max(5_000 / probe.network.sizes[0], 250)
+    fewest = 20 if probe.data.image_shape else 10  # pictures repay longer training
+    return min(max(10 * round(updates / steps_per_epoch / 10), fewest), 300)
 
 
 def _rows_left(labels: Indices, held_out: NDArray[np.bool_] | None) -> Indices:
@@ -101,7 +102,7 @@ def _check_classes(data: Dataset, labels: Indices) -> None:
 
 def _check_batch(probe: Probe, rows: int) -> None:
     network = probe.network
-    if rows < 2 and any(layer.norm and layer.norm.kind == "batch" for layer in network.layers):
+    if rows < 2 and has_batch_norm(network):
         raise InputError(
             "Batch norm cannot measure a batch of one row. "
             "Use a batch_size of 2 or more, or layer norm."
