@@ -37,7 +37,7 @@ class Limits:
     def roomier(self, name: str) -> str:
         """How to get past the limit `name`."""
         if self.hosted:
-            return "run nnviz on your own machine (`make run` in its repository)"
+            return "run nnviz locally (make run, in a clone of its repository)"
         return f"raise {_variable(name)}"
 
 

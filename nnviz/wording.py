@@ -26,3 +26,8 @@ def percent(share: float | None, digits: int = 0) -> str:
 
 def count(amount: int, noun: str, plural: str | None = None) -> str:
     return f"{amount:,} {noun if amount == 1 else plural or noun + 's'}"
+
+
+def mean_and_std(mean: float, std: float) -> str:
+    """A mean far smaller than the spread is rounding error, and is written as 0."""
+    return f"mean {number(mean if abs(mean) > 1e-5 * std else 0)} · std {number(std)}"

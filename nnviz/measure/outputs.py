@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from nnviz.arrays import Counts, Indices, Matrix
+from nnviz.arrays import Counts, Indices, Matrix, Vector
 from nnviz.net.heads import Head, predicted_classes
 
 PROBABILITY_BINS = 1024  # even steps from 0 to 1; charts join them to suit the range in use
@@ -18,7 +18,7 @@ class Outputs:
     label_counts: Counts  # (classes,)
     probability_counts: Counts  # (classes, PROBABILITY_BINS)
     confidence_counts: Counts  # (PROBABILITY_BINS,), of the predicted class's probability
-    probability_sums: Matrix  # (classes,)
+    probability_sums: Vector  # (classes,)
     confidence_sum: float
     loss_sum: float
     correct: int
@@ -86,3 +86,16 @@ class Outputs:
 
 def _bin(probabilities: Matrix) -> Indices:
     return np.minimum((probabilities * PROBABILITY_BINS).astype(np.intp), PROBABILITY_BINS - 1)
+
+
+def regroup_probabilities(counts: Counts, most: int = 32) -> tuple[Vector, Counts]:
+    """Edges and counts for rows of fine bins: from 0 to 1, unless little of that is in use."""
+    occupied = np.flatnonzero(counts.any(axis=0))
+    first, end = int(occupied[0]), int(occupied[-1]) + 1
+    if end - first > PROBABILITY_BINS / 4:
+        first, end = 0, PROBABILITY_BINS
+    step = 1 << ((end - first - 1) // most).bit_length()
+    first = max(first // step - 2, 0) * step
+    end = min((-(-end // step) + 2) * step, PROBABILITY_BINS)
+    joined = counts[:, first:end].reshape(len(counts), -1, step).sum(axis=2)
+    return np.arange(first, end + 1, step) / PROBABILITY_BINS, joined

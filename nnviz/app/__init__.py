@@ -1,0 +1,15 @@
+"""The Streamlit dashboard. No other package imports Streamlit.
+
+Each rerun, `main` reads the visitor's `State`, draws the sidebar, and calls one view's
+`show(page)`.
+
+- `state.params` holds, as text, all that a link holds: the data, the settings, the page and view
+  options such as the row. Read one with `state.get`; write with `state.change`, in a callback.
+- `widgets` has controls bound to a parameter, and `chart`, `table` and `download`.
+- `page.run` is the run on show. `page.cached` keeps anything worked out from it, and queues heavy
+  work. `page.run_with` gives another run on the same data.
+- `state.keep(run)` puts trained, edited or imported weights on show, on every page. Changing a
+  setting sets them aside, and never discards them.
+- Streamlit renders most text as Markdown, so users' text goes through `text.literal`.
+- A view raises InputError for bad input, and `main` shows the message.
+"""

@@ -1,0 +1,9 @@
+"""The script that `nnviz app` runs: the dashboard with the limits of your own machine."""
+
+import sys
+from pathlib import Path
+
+from nnviz.app.main import main
+from nnviz.limits import local_limits
+
+main(local_limits(), file=Path(sys.argv[1]) if sys.argv[1:] else None)

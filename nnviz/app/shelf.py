@@ -1,0 +1,62 @@
+"""The way back to trained, edited and imported weights once a setting has set them aside."""
+
+import streamlit as st
+
+from nnviz.app.page import Page
+from nnviz.app.state import Kept, State
+from nnviz.app.text import literal
+from nnviz.app.widgets import bound
+from nnviz.errors import InputError
+from nnviz.pipeline.run import run
+
+
+def shelf_control(page: Page) -> None:
+    state = page.state
+    if not state.shelf:
+        return
+    if state.active is None:
+        _set_aside(page, state.shelf[-1])
+    if len(state.shelf) > 1 or state.active:
+        kept = {entry.id: entry for entry in state.shelf}
+
+        def choose(chosen: str) -> None:
+            if chosen:
+                state.restore(kept[chosen])
+            else:
+                state.active = None
+
+        with st.sidebar:
+            st.selectbox(
+                "Weights",
+                ["", *kept],
+                format_func=lambda key: kept[key].title if key else "Drawn from the settings",
+                help="Networks that you trained, edited or imported stay here until you leave.",
+                **bound(state, "weights", state.active.id if state.active else "", choose),
+            )
+
+
+def _set_aside(page: Page, kept: Kept) -> None:
+    state = page.state
+    with st.container(horizontal=True, vertical_alignment="center", border=True):
+        st.markdown(
+            literal(f"These are fresh random weights. Your network ({kept.title}) is set aside."),
+            width="stretch",
+        )
+        if _can_return(state, kept):
+            st.button("Back to it", on_click=state.restore, args=(kept,))
+        if kept.run.data.digest != page.run.data.digest:
+            st.button("Use it on this data", on_click=_apply, args=(page, kept))
+
+
+def _can_return(state: State, kept: Kept) -> bool:
+    return kept.params.get("file") in (None, state.upload and state.upload.digest)
+
+
+def _apply(page: Page, kept: Kept) -> None:
+    state = page.state
+    try:
+        applied = run(page.run.data, model=kept.run, limits=state.host.limits)
+    except InputError as error:
+        state.notices.append(str(error))
+    else:
+        state.keep(applied, f"{kept.title}, on {applied.data.name}")

@@ -1,0 +1,91 @@
+"""The first page: every layer's histogram, and the class probabilities."""
+
+import html
+from typing import cast
+
+import streamlit as st
+
+from nnviz.app.page import Page
+from nnviz.app.text import literal
+from nnviz.app.views.results import row_results
+from nnviz.app.widgets import bound, chart, chart_grid, download_table, fold, switch
+from nnviz.charts.layers import group_colours, is_deep
+from nnviz.charts.overview import overview
+from nnviz.charts.style import Figure
+from nnviz.measure.profile import Stage
+from nnviz.panels import Axis, ClassGroup, class_groups
+from nnviz.tables import counts_table, layer_rows, overview_histograms
+
+STAGES = {"a": "After activation (a)", "z": "Before (z)"}
+AXES = {"auto": "Auto axis", "linear": "Linear", "log": "Log size"}
+
+
+def show(page: Page) -> None:
+    run, state = page.run, page.state
+    for finding in run.diagnosis[:1]:
+        st.markdown(literal(finding.message))
+    with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
+        stage = cast(Stage, switch(state, "stage", "Values to show", STAGES))
+        axis = cast(Axis, switch(state, "axis", "Axis", AXES))
+        groups = _split_control(page)
+    charts = page.cached(
+        ("overview", stage, axis, bool(groups)), lambda: overview(run, stage, axis, groups)
+    )
+    _flow(charts.flow, is_deep(run))
+    chart_grid(charts.summaries, "summary", len(charts.summaries))
+    _details(page)
+
+
+def _split_control(page: Page) -> list[ClassGroup]:
+    run, state = page.run, page.state
+    if run.labels is None:
+        return []
+    split = st.toggle(
+        "Split by class",
+        help="One outline for each true class. Where they part, the layer tells them apart.",
+        **bound(
+            state,
+            "split",
+            state.get("split") == "class",
+            lambda on: state.change({"split": "class" if on else None}),
+        ),
+    )
+    if not split:
+        return []
+    groups = page.cached("class groups", lambda: class_groups(run), passes=1)
+    colours = group_colours(groups, len(run.model.classes))
+    st.html(
+        " ".join(
+            f'<span class="key"><b style="color:{colour}">━</b> {html.escape(group.name)}</span>'
+            for group, colour in zip(groups, colours, strict=True)
+        ),
+        width="content",
+    )
+    return groups
+
+
+def _flow(figures: list[Figure], deep: bool) -> None:
+    if not deep:
+        rows = -(-len(figures) // 5)
+        chart_grid(figures, "flow", -(-len(figures) // max(rows, 1)))
+        return
+    widths = [2 if index == 1 else 1 for index in range(len(figures))]
+    for index, (column, figure) in enumerate(zip(st.columns(widths), figures, strict=True)):
+        with column:
+            chart(figure, f"flow:{index}")
+
+
+def _details(page: Page) -> None:
+    run = page.run
+    with fold("Each row's probabilities", "rows") as rows:
+        if rows.open:
+            row_results(page)
+    with fold("Each layer's figures and histogram counts", "layers") as layers:
+        if layers.open:
+            if table := layer_rows(run):
+                st.dataframe(table, hide_index=True, alt="Key figures of each hidden layer")
+            download_table(
+                "Histogram counts (CSV)",
+                "histograms.csv",
+                lambda: counts_table(overview_histograms(run)),
+            )

@@ -1,0 +1,107 @@
+"""Controls bound to the link's parameters, and the standard ways to show a result."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any
+
+import plotly.graph_objects as go
+import streamlit as st
+
+from nnviz.app.state import State
+from nnviz.charts.style import CONFIG, Figure, alt_text
+from nnviz.settings import CHOICES, Settings
+from nnviz.spreadsheet import to_csv
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+def bound(
+    state: State, name: str, value: Any, on_change: Callable[[Any], object] | None = None
+) -> dict[str, Any]:
+    """Keywords that make any widget show `value`, and write a change to the parameter `name`."""
+    key = f"control:{name}"
+    if key not in st.session_state or st.session_state[key] != value:
+        st.session_state[key] = value
+    write = on_change or (lambda new: state.change({name: new}))
+    return {"key": key, "on_change": lambda: write(st.session_state[key])}
+
+
+def described(name: str) -> dict[str, Any]:
+    """A setting's label and help."""
+    field = Settings.model_fields[name]
+    return {"label": field.title, "help": field.description}
+
+
+def setting_choice(state: State, name: str, show: Callable[[str], str] = str) -> None:
+    value = getattr(state.settings, name)
+    st.selectbox(
+        **described(name),
+        options=list(CHOICES[name]),
+        format_func=show,
+        **bound(state, name, value),
+    )
+
+
+def setting_text(state: State, name: str, on_change: Callable[[Any], object] | None = None) -> None:
+    """For numbers too: Settings does the checking, and 1e-4 can be typed as it is."""
+    text = state.rejected[name][0] if name in state.rejected else state.settings.text_of(name)
+    st.text_input(**described(name), **bound(state, name, text, on_change))
+
+
+def switch(state: State, name: str, label: str, options: Mapping[str, str], help: str = "") -> str:
+    """A view option with a few values, each with its label. The first is the default."""
+    value = state.get(name) if state.get(name) in options else next(iter(options))
+    st.segmented_control(
+        label,
+        list(options),
+        format_func=options.__getitem__,
+        required=True,
+        help=help or None,
+        label_visibility="collapsed",
+        **bound(state, name, value),
+    )
+    return value
+
+
+class _Finished(go.Figure):  # type: ignore[misc]
+    """Streamlit rebuilds a dict as Plotly's objects to check it, which outlasts a whole run.
+
+    The tests make that check instead.
+    """
+
+    def __init__(self, figure: Figure) -> None:
+        self._figure = figure
+
+    def to_dict(self) -> Figure:
+        # Streamlit's theme is laid over the template, so there must be one.
+        return {**self._figure, "layout": {"template": {"layout": {}}, **self._figure["layout"]}}
+
+
+def chart(figure: Figure, key: str, **options: Any) -> Any:
+    """Show a figure from nnviz.charts. Its camera button saves it as an image."""
+    return st.plotly_chart(
+        _Finished(figure), key=key, config=CONFIG, alt=alt_text(figure), **options
+    )
+
+
+def chart_grid(figures: Sequence[Figure], key: str, columns: int) -> None:
+    """Side by side on a laptop, one under another on a phone."""
+    with st.grid(max(columns, 1), min_column_width=190, gap="small"):
+        for index, figure in enumerate(figures):
+            chart(figure, f"{key}:{index}")
+
+
+def fold(label: str, key: str) -> Any:
+    """An expander whose `.open` says whether to do the work inside it."""
+    return st.expander(label, key=f"fold:{key}", on_change="rerun")
+
+
+def download(label: str, file_name: str, make: Callable[[], bytes | str], **options: Any) -> None:
+    """`make` runs only on a click, on another thread, where it cannot use Streamlit."""
+    st.download_button(
+        label, make, file_name, on_click="ignore", icon=":material/download:", **options
+    )
+
+
+def download_table(label: str, file_name: str, make: Callable[[], "pd.DataFrame"]) -> None:
+    download(label, file_name, lambda: to_csv(make()), mime="text/csv")

@@ -1,0 +1,1 @@
+"""Pure functions from measurements to Plotly figures, for the page, the report and notebooks."""

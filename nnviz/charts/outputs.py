@@ -1,0 +1,160 @@
+"""What comes out: each class's probabilities, the predicted classes, and the confidence."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from nnviz.arrays import Matrix, Vector
+from nnviz.charts.histograms import SHARE_AXIS, bars, columns, value_axis
+from nnviz.charts.layers import HEIGHT
+from nnviz.charts.style import (
+    CLASSES,
+    REFERENCE,
+    Figure,
+    Trace,
+    class_colour,
+    compact,
+    faded,
+    figure,
+    safe,
+    short,
+)
+from nnviz.measure.histogram import Histogram
+from nnviz.measure.outputs import regroup_probabilities
+from nnviz.probe import Probe
+from nnviz.wording import count, number, percent
+
+
+def probability_chart(probe: Probe) -> Figure:
+    outputs, classes = probe.profile.outputs, probe.model.classes
+    edges, counts = regroup_probabilities(outputs.probability_counts)
+    means = outputs.probability_sums / outputs.rows
+    scores = probe.network.head.name == "sigmoid" and len(classes) > 2
+    noun = "score" if scores else "probability"
+    notes = [
+        f"One histogram a class, {count(outputs.rows, 'row')}",
+        "Scores need not sum to 1"
+        if scores
+        else f"An even split would be {number(1 / len(classes))}",
+    ]
+    value = value_axis(edges, False, noun if edges[-1] - edges[0] == 1 else f"{noun}, zoomed in")
+    if len(classes) <= len(CLASSES):
+        traces = _ridges(classes, edges, counts / outputs.rows, means)
+        x, y = value, {**_class_ticks(classes), "range": [len(classes) - 0.9, -1]}
+    else:
+        heatmap = columns(list(counts.astype(float)), edges, "class", CLASSES[0], first=0)
+        traces = [{**heatmap, "hovertemplate": None, "hoverinfo": "skip"}, _means(classes, means)]
+        x, y = {**_class_ticks(classes, most=5), "title": "class"}, value
+    title = "Class scores" if scores else "Class probabilities"
+    likeliest = f"The highest mean is {number(means.max())}, for {classes[means.argmax()]}"
+    alt = ". ".join([title, *notes, likeliest])
+    return figure(traces, title, notes, alt=alt, height=HEIGHT, x=x, y=y)
+
+
+def predicted_chart(probe: Probe) -> Figure:
+    outputs, classes = probe.profile.outputs, probe.model.classes
+    places = list(range(len(classes)))
+    names = [safe(name) for name in classes]
+    traces: list[Trace] = [
+        {
+            "type": "bar",
+            "name": "predicted",
+            "x": places,
+            "y": outputs.predicted_counts.tolist(),
+            "customdata": names,
+            "marker": {"color": [class_colour(i, len(classes)) for i in places]},
+            "hovertemplate": "%{customdata}: %{y:,} predicted<extra></extra>",
+        }
+    ]
+    notes = ["Rows sent to each class"]
+    if outputs.labelled:
+        size = max(min(90 // len(classes), 22), 2)
+        traces.append(
+            {
+                "type": "scatter",
+                "mode": "markers",
+                "name": "true",
+                "x": places,
+                "y": outputs.label_counts.tolist(),
+                "customdata": names,
+                "marker": {
+                    "symbol": "line-ew",
+                    "size": size,
+                    "line": {"color": REFERENCE, "width": 2.5},
+                },
+                "hovertemplate": "%{customdata}: %{y:,} in the data<extra></extra>",
+            }
+        )
+        notes = ["Rows sent to each; grey marks the true count", _accuracy(probe)]
+    top = int(outputs.predicted_counts.argmax())
+    most = f"Most go to {classes[top]}: {percent(outputs.predicted_counts[top] / outputs.rows)}"
+    return figure(
+        traces,
+        "Predicted classes",
+        notes,
+        alt=". ".join(["Predicted classes", most, *notes[1:]]),
+        x=_class_ticks(classes, most=len(CLASSES)),
+        y={"rangemode": "tozero", "nticks": 5, **({"dtick": 1} if outputs.rows < 5 else {})},
+        bargap=0.25,
+    )
+
+
+def confidence_chart(probe: Probe) -> Figure:
+    outputs = probe.profile.outputs
+    edges, counts = regroup_probabilities(outputs.confidence_counts[None])
+    return figure(
+        [bars(Histogram(edges, counts[0], 0, 0, 0, 0))],
+        "Confidence",
+        [f"Each row's highest probability: mean {number(outputs.mean_confidence)}"],
+        x=value_axis(edges, False),
+        y=SHARE_AXIS,
+    )
+
+
+def _accuracy(probe: Probe) -> str:
+    outputs = probe.profile.outputs
+    right, baseline = percent(outputs.accuracy), percent(outputs.majority_share)
+    if probe.network.origin == "drawn":
+        return f"Untrained: {right} right by luck; baseline {baseline}"
+    return f"{right} of all rows right; baseline {baseline}"
+
+
+def _class_ticks(classes: Sequence[str], most: int = len(CLASSES)) -> dict[str, Any]:
+    places = range(0, len(classes), -(-len(classes) // most))
+    return {"tickvals": list(places), "ticktext": [short(classes[i], 12) for i in places]}
+
+
+def _ridges(classes: Sequence[str], edges: Vector, shares: Matrix, means: Vector) -> list[Trace]:
+    """Each class stands on its own line, scaled to its own tallest bin."""
+    traces = []
+    for index, name in enumerate(classes):
+        colour = class_colour(index, len(classes))
+        heights = 0.9 * shares[index] / shares[index].max()
+        traces.append(
+            {
+                "type": "scatter",
+                "mode": "lines",
+                "x": compact(np.repeat(edges, 2)),
+                "y": compact(index - np.r_[0, np.repeat(heights, 2), 0]),
+                "fill": "toself",
+                "fillcolor": faded(colour, 0.75),
+                "line": {"color": colour, "width": 1},
+                "name": safe(name),
+                "text": f"{safe(name)}: mean {number(means[index])}",
+                "hoveron": "fills",
+                "hoverinfo": "text",
+            }
+        )
+    return traces
+
+
+def _means(classes: Sequence[str], means: Vector) -> Trace:
+    return {
+        "type": "scatter",
+        "mode": "markers",
+        "y": compact(means),
+        "customdata": [safe(name) for name in classes],
+        "marker": {"size": 3, "color": REFERENCE},
+        "hovertemplate": "%{customdata}: mean %{y:.3~g}<extra></extra>",
+    }
