@@ -120,7 +120,7 @@ def network_controls(state: State, labelled: bool) -> None:
 
 def open_preset(state: State, name: str) -> None:
     """Start again from a preset, or from the defaults. A visitor's own file stays on show."""
-    state.change({**dict.fromkeys(SETTINGS), "preset": name or None})
+    state.change({**dict.fromkeys(SETTINGS), "preset": name or None, "pin": None})
     if preset := PRESETS.get(name):
         if preset.sample and not is_own_file(state):
             choose_sample(state, preset.sample)

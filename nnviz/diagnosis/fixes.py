@@ -31,11 +31,15 @@ def with_fixes(probe: Probe, findings: tuple[Finding, ...]) -> tuple[Finding, ..
     return tuple(replace(f, fix=fixes[f.kind]) if f.kind in fixes else f for f in findings)
 
 
+def trial_work(probe: Probe, rows: int = FEWEST_ROWS) -> int:
+    """The cost of drawing a network of this size, and measuring it on some rows."""
+    return pass_work(probe.network.sizes, rows) + WORK_PER_WEIGHT * probe.network.parameters
+
+
 def _search(probe: Probe, problems: set[str]) -> dict[str, Patch]:
     """For each problem, the first remedy that clears it and brings no new one."""
     rows = _telling_rows(probe, problems)
-    work = pass_work(probe.network.sizes, len(rows)) + WORK_PER_WEIGHT * probe.network.parameters
-    affordable = max(min(SEARCH_WORK, probe.limits.max_work) // work, 1)
+    affordable = max(min(SEARCH_WORK, probe.limits.max_work) // trial_work(probe, len(rows)), 1)
     patches = list(remedies(probe, inputs_first=bool(problems & inputs.CHECKS.keys())))
     usual = usual_settings(probe)
     if usual and usual not in patches[:affordable]:  # the likeliest to work must get its turn

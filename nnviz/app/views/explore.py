@@ -6,7 +6,7 @@ from typing import cast
 import streamlit as st
 
 from nnviz.app.page import Page
-from nnviz.app.text import literal
+from nnviz.app.views.diagnosis import banner, gradients_and_weights
 from nnviz.app.views.results import row_results
 from nnviz.app.widgets import bound, chart, chart_grid, download_table, fold, switch
 from nnviz.charts.layers import group_colours, is_deep
@@ -21,9 +21,13 @@ AXES = {"auto": "Auto axis", "linear": "Linear", "log": "Log size"}
 
 
 def show(page: Page) -> None:
+    with banner(page):
+        _charts(page)
+    _details(page)
+
+
+def _charts(page: Page) -> None:
     run, state = page.run, page.state
-    for finding in run.diagnosis[:1]:
-        st.markdown(literal(finding.message))
     with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
         stage = cast(Stage, switch(state, "stage", "Values to show", STAGES))
         axis = cast(Axis, switch(state, "axis", "Axis", AXES))
@@ -33,7 +37,6 @@ def show(page: Page) -> None:
     )
     _flow(charts.flow, is_deep(run))
     chart_grid(charts.summaries, "summary", len(charts.summaries))
-    _details(page)
 
 
 def _split_control(page: Page) -> list[ClassGroup]:
@@ -77,6 +80,9 @@ def _flow(figures: list[Figure], deep: bool) -> None:
 
 def _details(page: Page) -> None:
     run = page.run
+    with fold("Gradients and weights", "gradients") as gradients:
+        if gradients.open:
+            gradients_and_weights(page)
     with fold("Each row's probabilities", "rows") as rows:
         if rows.open:
             row_results(page)

@@ -1,0 +1,55 @@
+"""The way back: how much gradient reaches each layer, beside the weights that it would change."""
+
+from collections.abc import Sequence
+
+from nnviz.charts.stacks import Bins, Row, stack_chart, stack_height
+from nnviz.charts.style import GRADIENT, REFERENCE, Figure, figure, size_axis
+from nnviz.diagnosis.gradients import Gradients
+from nnviz.measure.stats import Stats
+from nnviz.wording import number
+
+
+def gradient_charts(gradients: Gradients) -> list[Figure]:
+    layers = gradients.layers
+    names = [*(f"layer {index}" for index in range(1, len(layers))), "output"]
+    at_weights, weights = [each.at_weights for each in layers], [each.weights for each in layers]
+    return [
+        _size_chart(names, [layer.size for layer in layers]),
+        _histograms(names, at_weights, "Gradient of each weight", "gradient", GRADIENT),
+        _histograms(names, weights, "Weights", "weight", REFERENCE),
+    ]
+
+
+def _size_chart(names: Sequence[str], sizes: Sequence[float]) -> Figure:
+    trace = {
+        "type": "scatter",
+        "mode": "lines+markers" if len(sizes) <= 12 else "lines",
+        "x": list(names),
+        "y": list(sizes),
+        "line": {"color": GRADIENT, "width": 2},
+        "hovertemplate": "%{x}: %{y:.3~g}<extra></extra>",
+    }
+    return figure(
+        [trace],
+        "Gradient size by depth",
+        [f"{number(sizes[-1])} at the output, {number(sizes[0])} in the first layer"],
+        height=stack_height(len(names)),
+        x={"type": "category", "nticks": 5, "tickangle": 0},
+        y={**size_axis(sizes), "title": "length of d(loss)/dz"},
+    )
+
+
+def _histograms(
+    names: Sequence[str], layers: Sequence[Stats], title: str, noun: str, colour: str
+) -> Figure:
+    finite = [stats for stats in layers if stats.finite]
+    if not finite:
+        return figure([], title, ["Every layer overflows"])
+    bins = Bins.shared_by(finite)
+    rows = [
+        Row(name, bins.heights(stats) if stats.finite else None, colour, f"std {number(stats.std)}")
+        for name, stats in zip(names, layers, strict=True)
+    ]
+    hidden = any(map(bins.hides_zeros, finite))
+    note = "One histogram a layer" + ("; exact zeros not drawn" if hidden else "")
+    return stack_chart(rows, bins, title, [note], noun)
