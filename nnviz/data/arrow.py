@@ -13,7 +13,11 @@ def to_numpy(array: pa.Array, dtype: DTypeLike, null: float = np.nan) -> NDArray
     if len(array) == 0:
         return np.empty(0, dtype)
     values = np.frombuffer(array.buffers()[1], dtype, array.offset + len(array))[array.offset :]
-    return np.where(to_mask(array.is_null()), null, values) if array.null_count else values
+    if not array.null_count:
+        return values
+    filled = values.astype(np.float32 if values.dtype == np.uint8 else dtype)
+    filled[to_mask(array.is_null())] = null
+    return filled
 
 
 def to_mask(flags: pa.Array) -> NDArray[np.bool_]:

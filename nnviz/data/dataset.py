@@ -33,6 +33,7 @@ class Categories:
 
     codes: NDArray[np.int32]
     values: tuple[str, ...]
+    merged: tuple[tuple[str, str], ...] = ()  # other spellings, and the value each was read as
 
 
 @dataclass(frozen=True)

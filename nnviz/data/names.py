@@ -7,6 +7,7 @@ _WORD = re.compile(r"[A-Z]+(?![a-z])|[^\W\d_][^\W\d_A-Z]*|\d+")
 _INDEX = re.compile(
     r"(?i)unnamed: ?\d+|index|idx|#|(row|s|sr|sl|serial)?[ ._]*(no|nr|num|number)\.?|row[ ._]?(names?)?"
 )
+_SERIAL = re.compile(r"(?i:number|code|[ _](no|nr))\.?$|[a-z]No$")
 _IDENTIFIER = re.compile(r"(?i)id|.*(uuid|guid)|(customer|user|patient|passenger|client|row)id")
 
 
@@ -24,6 +25,11 @@ def is_identifier_name(name: str) -> bool:
         return False
     words = words_of(name)
     return bool(_IDENTIFIER.fullmatch(name)) or "id" in (*words[:1], *words[-1:])
+
+
+def is_serial_name(name: str) -> bool:
+    """Such as EmployeeNumber or "Order no.", which may also be a count."""
+    return bool(_SERIAL.search(name))
 
 
 def is_personal_name(name: str) -> bool:

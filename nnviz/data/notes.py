@@ -47,7 +47,15 @@ def notes(data: Dataset) -> Iterator[str]:
         yield f"{gaps}: filled with {_FILLED_WITH[data.options.gaps]}."
     if gaps := _gaps(data.columns, "category"):
         yield f"{gaps}: filled with 0 in each of the column's one-hot inputs."
+    yield from _spelling_notes(data)
     yield from _label_notes(data)
+
+
+def _spelling_notes(data: Dataset) -> Iterator[str]:
+    for name, found in [*data.categories.items(), (data.label, data.labels)]:
+        if found and found.merged:
+            pairs = [f"{spelling!r} as {value!r}" for spelling, value in found.merged]
+            yield f"In {name}, spellings of one value were joined: {_listed(pairs)}."
 
 
 def _label_notes(data: Dataset) -> Iterator[str]:

@@ -68,6 +68,11 @@ class ReadOptions(Options):
     def _read_blank(cls, value: Any) -> Any:
         return None if value == "" else value
 
+    @field_validator("sheet", mode="before")
+    @classmethod
+    def _read_sheet(cls, value: Any) -> Any:
+        return str(value) if type(value) is int else value  # a sheet may be called 2024
+
     @field_validator("separator")
     @classmethod
     def _read_separator(cls, value: str | None) -> str | None:

@@ -26,7 +26,9 @@ def image_shape(names: Sequence[str], numbers: NDArray[Any]) -> tuple[int, ...] 
     sample = np.nan_to_num(numbers[:: max(1, len(numbers) // 200)].astype(np.float64))
     if sample.min() < -1 or sample.max() > 255:
         return None
-    if stem not in _PIXEL_STEMS and not (side in _USUAL_SIDES and _is_smooth(sample, channels)):
+    fills_a_byte = numbers.dtype == np.uint8 and sample.min() == 0 and sample.max() == 255
+    looks_right = side in _USUAL_SIDES and (fills_a_byte or _is_smooth(sample, channels))
+    if stem not in _PIXEL_STEMS and not looks_right:
         return None
     if channels == 1:
         return side, side

@@ -1,10 +1,11 @@
 """Which columns are numbers, which are categories, and which would teach a network nothing."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from nnviz.data import arrow
 from nnviz.data.dataset import Role
-from nnviz.data.names import is_identifier_name, is_index_name, is_personal_name
+from nnviz.data.names import is_identifier_name, is_index_name, is_personal_name, is_serial_name
 from nnviz.data.table import Field
 
 IDENTIFIER, ROW_INDEX, FREE_TEXT = "identifier", "row index", "free text"
@@ -42,20 +43,23 @@ def _is_named_identifier(field: Field) -> bool:
 def _why_not_a_quantity(field: Field, is_first: bool) -> str | None:
     if _is_named_identifier(field) and field.is_whole:
         return IDENTIFIER
-    named_index = is_index_name(field.name)
-    if not (is_first or named_index) or not field.is_whole:
+    named_index, named_serial = is_index_name(field.name), is_serial_name(field.name)
+    if not (is_first or named_index or named_serial) or not field.is_whole:
         return None
     values = field.present().astype(np.float64)
-    if named_index and field.distinct == len(values):
+    if field.distinct == len(values) and (named_index or _counts_rows(values)):
         return ROW_INDEX
-    # A skipped row leaves a hole in the count, so nearly every step will do.
-    counts_up = values[0] in (0, 1) and np.count_nonzero(np.diff(values) == 1) >= 0.95 * (
-        len(values) - 1
-    )
-    if counts_up and len(values) >= MANY and field.distinct == len(values):
-        return ROW_INDEX
-    is_long_code = field.distinct > max(MANY, 0.9 * len(values)) and np.median(values) >= 100_000
-    return IDENTIFIER if is_long_code and not field.named else None
+    if field.distinct > max(MANY, 0.9 * len(values)):
+        is_long_code = not field.named and np.median(values) >= 100_000
+        return IDENTIFIER if named_serial or is_long_code else None
+    return None
+
+
+def _counts_rows(values: NDArray[np.float64]) -> bool:
+    """A skipped row leaves a hole in the count, so nearly every step will do."""
+    if len(values) < MANY or values[0] not in (0, 1):
+        return False
+    return bool(np.mean(values[1:] == values[:-1] + 1) >= 0.95)
 
 
 def _why_not_a_category(field: Field) -> str | None:
@@ -76,6 +80,8 @@ def _why_not_a_category(field: Field) -> str | None:
     return None
 
 
-def is_unnamed_index(field: Field) -> bool:
-    """pandas and R write their row numbers first, under an empty name."""
-    return not field.named and field.is_whole and field.distinct == len(field.numbers)
+def holds_row_names(first: Field) -> bool:
+    """pandas and R write their row numbers or names first, under an empty name."""
+    if first.named or (first.is_number and not first.is_whole):
+        return False
+    return first.distinct == len(first.numbers)

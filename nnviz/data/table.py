@@ -33,6 +33,9 @@ class Text:
         texts: list[str] = arrow.take(self.values, self.codes[rows]).to_pylist()
         return texts
 
+    def equals(self, text: str) -> NDArray[np.bool_]:
+        return self.matches("".join(f"\\x{{{ord(character):x}}}" for character in text))
+
     def matches(self, pattern: str) -> NDArray[np.bool_]:
         return np.append(arrow.matches(self.values, pattern), False)[self.codes]
 
@@ -60,7 +63,8 @@ class Field:
     @cached_property
     def distinct(self) -> int:
         """How many different values there are."""
-        return len(np.unique(self.present())) + self._distinct_words(self.has_word())
+        numbers = len(np.unique(self.present())) if self.number_count else 0
+        return numbers + self._distinct_words(self.has_word())
 
     @cached_property
     def is_number(self) -> bool:
@@ -77,9 +81,9 @@ class Field:
         many_numbers = len(np.unique(self.present())) > FEW_NUMBERS
         return many_numbers and (count <= 0.1 * filled or self._distinct_words(slips) <= 3)
 
-    @property
+    @cached_property
     def is_whole(self) -> bool:
-        return self.is_number and not np.any(self.present() % 1)
+        return self.is_number and np.array_equal(np.trunc(self.present()), self.present())
 
     @property
     def gap_count(self) -> int:
@@ -108,7 +112,7 @@ class Field:
 
     def take(self, rows: NDArray[Any]) -> "Field":
         text = self.text and Text(self.text.codes[rows], self.text.values)
-        return replace(self, numbers=self.numbers[rows], text=text)
+        return Field(self.name, self.numbers[rows], text, self.named)
 
     def written(self, rows: NDArray[Any]) -> list[str]:
         """Some cells as text; a gap is ""."""

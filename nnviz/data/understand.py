@@ -4,18 +4,21 @@ import hashlib
 import json
 from collections.abc import Iterator
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from nnviz.data import label as labelling
 from nnviz.data import notes
 from nnviz.data.changes import Change, Changes
+from nnviz.data.classes import categories_of, classes_of, is_continuous
 from nnviz.data.dataset import Column, Dataset, Role
+from nnviz.data.label import guess_label
 from nnviz.data.matrix import gather
 from nnviz.data.names import is_personal_name
 from nnviz.data.options import ReadOptions
 from nnviz.data.pixels import image_shape
-from nnviz.data.roles import BY_CHOICE, IDENTIFIER, ROW_INDEX, guess_role, is_unnamed_index
+from nnviz.data.roles import BY_CHOICE, IDENTIFIER, ROW_INDEX, guess_role, holds_row_names
 from nnviz.data.table import Field, Table
 from nnviz.errors import InputError
 from nnviz.limits import Limits
@@ -27,33 +30,32 @@ def understand(table: Table, name: str, options: ReadOptions, limits: Limits) ->
     _check_rows(table)
     table = table.in_file_order()
     roles = _roles(table, options)
-    label, continuous = _choose_label(table, roles, options)
+    label, continuous = _choose_label(table, roles, options, limits)
     if label:
         roles[label] = ("label", None)
     _check_features(roles)
-    blanked = tuple(_blanked_cells(table, roles, continuous))
+    changes = [*table.skipped, *_blanked_cells(table, roles, continuous)]
     table, rows = _move_gaps_last(table, roles) if options.gaps == "drop" else (table, table.rows)
-    kept, dropped = table, ()
+    kept = table
     if rows < table.rows:
         kept = table.take(np.arange(rows))
-        dropped = (table.change("has a gap", np.arange(rows, table.rows)),)  # type: ignore[assignment]
+        changes.append(table.change("has a gap", np.arange(rows, table.rows)))
 
+    labels = classes_of(kept.field(label), options.label_bins, limits) if label else None
     numeric = _having(table, roles, "number")
     matrix = gather([field.numbers for field in numeric], table.rows)
     data = Dataset(
         name=name,
         columns=tuple(_column(field, *roles[field.name]) for field in kept.fields),
         numbers=matrix[:rows],
-        categories={field.name: field.categories() for field in _having(kept, roles, "category")},
-        labels=labelling.classes_of(kept.field(label), options.label_bins, limits)
-        if label
-        else None,
+        categories={field.name: categories_of(field) for field in _having(kept, roles, "category")},
+        labels=labels,
         identifiers=_identifiers(table, roles),
         continuous_label=continuous,
         image_shape=image_shape([field.name for field in numeric], matrix),
         headline="",
         notes=(),
-        changes=Changes(table.skipped + dropped + blanked),
+        changes=Changes(tuple(changes)),
         options=options,
         digest=_digest(table, options),
         table=_sharing(table, numeric, matrix),
@@ -82,7 +84,7 @@ def _roles(table: Table, options: ReadOptions) -> Roles:
             roles[field.name] = (role, BY_CHOICE if role == "left-out" else None)
         elif table.as_it_stands:
             roles[field.name] = ("number", None) if not field.named else ("left-out", BY_CHOICE)
-        elif table.layout.header and is_unnamed_index(field):
+        elif table.layout.header and is_first and holds_row_names(field):
             roles[field.name] = ("left-out", ROW_INDEX)
         else:
             roles[field.name] = guess_role(field, is_first)
@@ -91,23 +93,25 @@ def _roles(table: Table, options: ReadOptions) -> Roles:
 
 
 def _choose_label(
-    table: Table, roles: Roles, options: ReadOptions
+    table: Table, roles: Roles, options: ReadOptions, limits: Limits
 ) -> tuple[str | None, str | None]:
     """The names of the label and of a likely label that is continuous."""
     if isinstance(options.label, str):
         chosen: Field | None = table.field(options.label)
     elif options.label and not table.as_it_stands:
         usable = [field for field in table.fields if roles[field.name][0] != "left-out"]
-        chosen = labelling.guess_label(usable)
+        chosen = guess_label(usable)
         if chosen and chosen.name in dict(options.roles):
             chosen = None  # the user has called it a feature
+        if chosen and not chosen.is_number and chosen.distinct > limits.max_classes:
+            chosen = None
     else:
         chosen = None
     if chosen is None:
         return None, None
     if options.label_bins and chosen.is_number and chosen.distinct > options.label_bins:
         return chosen.name, chosen.name
-    if options.label is True and labelling.is_continuous(chosen):
+    if options.label is True and is_continuous(chosen):
         return None, chosen.name
     return chosen.name, None
 
@@ -161,6 +165,8 @@ def _column(field: Field, role: Role, reason: str | None) -> Column:
 def _identifiers(table: Table, roles: Roles) -> tuple[str, ...]:
     def identifies(field: Field) -> bool:
         role, reason = roles[field.name]
+        if reason == BY_CHOICE and table.layout.header and holds_row_names(field):
+            return True
         if reason == BY_CHOICE:
             reason = guess_role(field, field is table.fields[0])[1]
         is_name = role == "left-out" and is_personal_name(field.name)
@@ -169,7 +175,7 @@ def _identifiers(table: Table, roles: Roles) -> tuple[str, ...]:
     return tuple(field.name for field in table.fields if identifies(field))
 
 
-def _sharing(table: Table, numeric: list[Field], matrix: np.ndarray) -> Table:
+def _sharing(table: Table, numeric: list[Field], matrix: NDArray[Any]) -> Table:
     """The table with its number columns as views of the matrix, so that each is held once."""
     views = dict(zip((field.name for field in numeric), matrix.T, strict=True))
 

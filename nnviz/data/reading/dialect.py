@@ -39,7 +39,10 @@ class Dialect:
         if self.quote not in line:
             cells = line.split(None if self.separator == SPACES else self.separator)
         elif self.separator == SPACES:
-            found = re.findall("{0}((?:[^{0}]|{0}{0})*){0}|(\\S+)".format(self.quote), line)
+            found = re.findall(
+                f"{self.quote}((?:[^{self.quote}]|{self.quote}{self.quote})*){self.quote}|(\\S+)",
+                line,
+            )
             cells = [bare or quoted.replace(self.quote * 2, self.quote) for quoted, bare in found]
         else:
             cells = self._split_quoted(number, lines, following)
@@ -92,8 +95,8 @@ def guess_dialect(lines: list[str], separator: str | None) -> Dialect:
     marks = [mark for mark in "\t;|," if mark in text] + [SPACES]
     fits = {mark: _fit(Dialect(mark, quote), lines) for mark in marks}
     best = max(marks, key=fits.__getitem__)
-    # In a file of one column nothing fits, and its commas may be decimal commas.
-    return Dialect(best if fits[best] else ";", quote)
+    # In a file of one column nothing fits, and any comma is part of a cell.
+    return Dialect(best if fits[best] else ";" if "," in text else ",", quote)
 
 
 def usual_width(records: list[Record]) -> int:

@@ -19,15 +19,22 @@ _THREADS_PAY_FROM = 100_000  # rows
 Cells = tuple[NDArray[Any], Text | None]
 
 
-def make_fields(
-    titles: Sequence[str], columns: Sequence[Any], marks: str = ".,"
-) -> tuple[Field, ...]:
-    """`marks` are the decimal marks that a column of text may use, the likelier first."""
+def make_fields(titles: Sequence[str], columns: list[Any], marks: str = ".,") -> tuple[Field, ...]:
+    """`marks` are the decimal marks that a column of text may use, the likelier first.
+
+    The list of columns is emptied on the way, so that the table is never in memory twice.
+    """
+
+    def convert(position: int) -> Cells:
+        column, columns[position] = columns[position], None
+        return _cells(column, marks)
+
+    positions = range(len(columns))
     if columns and len(columns[0]) >= _THREADS_PAY_FROM:
         with ThreadPoolExecutor(pa.cpu_count()) as pool:
-            cells = list(pool.map(lambda column: _cells(column, marks), columns))
+            cells = list(pool.map(convert, positions))
     else:
-        cells = [_cells(column, marks) for column in columns]
+        cells = list(map(convert, positions))
     return tuple(
         Field(name, numbers, text, named=bool(title.strip()))
         for name, title, (numbers, text) in zip(distinct_names(titles), titles, cells, strict=True)
@@ -55,6 +62,8 @@ def _cells(column: Any, marks: str) -> Cells:
         column = pa.concat_arrays(column.chunks) if column.num_chunks else column.combine_chunks()
     if column.type in _NUMPY_TYPES:
         return _from_numbers(column)
+    if pa.types.is_dictionary(column.type):
+        return _spread(_cells(column.dictionary, marks), column.indices)
     if pa.types.is_integer(column.type) or pa.types.is_floating(column.type):
         numbers, text = _from_numbers(column.cast(pa.float64(), safe=False))
         if pa.types.is_floating(column.type) or not np.any(np.abs(numbers) >= 2**53):
@@ -82,19 +91,27 @@ def _as_text(column: pa.Array) -> pa.Array:
 def _from_text(column: pa.Array, marks: str) -> Cells:
     """Each different text is looked at once, however many rows hold it."""
     encoded = pc.utf8_trim_whitespace(column).dictionary_encode()
-    texts, codes = encoded.dictionary, arrow.to_numpy(encoded.indices, np.int32, null=-1)
+    texts = encoded.dictionary
+    is_gap = arrow.matches(texts, spelling.GAP)
     numbers = spelling.parse_numbers(texts, marks[0])
-    is_word = np.isnan(numbers) & ~arrow.matches(texts, spelling.GAP)
-    if marks[1:] and is_word.any():
+    unread = np.flatnonzero(np.isnan(numbers) & ~is_gap)
+    if marks[1:] and len(unread) and arrow.matches(arrow.take(texts, unread), ".*[.,].*").any():
         other = spelling.parse_numbers(texts, marks[1])
-        if np.isnan(other).sum() < np.isnan(numbers).sum():
-            numbers, is_word = other, np.isnan(other) & ~arrow.matches(texts, spelling.GAP)
+        numbers = min(numbers, other, key=lambda each: int(np.isnan(each).sum()))
+    kept = np.isnan(numbers) & ~is_gap
+    if len(unread) < len(texts):
+        kept |= arrow.matches(texts, spelling.CODE)
+    codes = np.where(kept, np.cumsum(kept) - 1, -1).astype(np.int32)
+    values = texts if kept.all() else arrow.take(texts, np.flatnonzero(kept))
+    return _spread((numbers, Text(codes, values) if kept.any() else None), encoded.indices)
+
+
+def _spread(cells: Cells, indices: pa.Array) -> Cells:
+    """From a column's different values to its rows."""
+    numbers, text = cells
+    positions = arrow.to_numpy(indices.cast(pa.int32()), np.int32, null=-1)
+    if text:
+        text = Text(np.append(text.codes, np.int32(-1))[positions], text.values)
     if np.isnan(numbers).all():
-        kept, by_row = is_word, np.broadcast_to(np.nan, len(codes))  # takes no memory
-    else:
-        kept = is_word | arrow.matches(texts, spelling.CODE)
-        by_row = np.append(numbers, np.nan)[codes]
-    if not kept.any():
-        return by_row, None
-    new_codes = np.append(np.where(kept, np.cumsum(kept) - 1, -1), -1).astype(np.int32)
-    return by_row, Text(new_codes[codes], arrow.take(texts, np.flatnonzero(kept)))
+        return np.broadcast_to(np.nan, len(positions)), text  # takes no memory
+    return np.append(numbers, np.nan)[positions], text

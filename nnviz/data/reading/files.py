@@ -14,9 +14,10 @@ from pathlib import Path, PurePosixPath
 from typing import IO
 
 from nnviz.data.options import ReadOptions
+from nnviz.data.reading.bounds import check_size, check_unpacked
 from nnviz.data.reading.delimited import read_delimited
 from nnviz.data.reading.frames import read_parquet
-from nnviz.data.reading.workbooks import choose_sheet, read_workbook
+from nnviz.data.reading.workbooks import check_sheet_areas, choose_sheet, read_workbook
 from nnviz.data.table import Table
 from nnviz.errors import InputError
 from nnviz.limits import MB, Limits
@@ -34,7 +35,7 @@ _NOT_A_TABLE = re.compile(
 
 def read_path(path: Path, options: ReadOptions, limits: Limits) -> Table:
     try:
-        _check_size(path.stat().st_size, limits)
+        check_size(path.stat().st_size, limits)
         data = path.read_bytes()
     except OSError as error:
         reason = "it is a folder" if path.is_dir() else (error.strerror or "unreadable").lower()
@@ -43,20 +44,11 @@ def read_path(path: Path, options: ReadOptions, limits: Limits) -> Table:
 
 
 def read_bytes(data: bytes, options: ReadOptions, limits: Limits) -> Table:
-    _check_size(len(data), limits)
+    check_size(len(data), limits)
     with ThreadPoolExecutor(1) as pool:  # hashing needs no interpreter, so it runs alongside
         digest = pool.submit(hashlib.sha256, data)
         table = _read(data, options, limits)
     return replace(table, digest=digest.result().hexdigest())
-
-
-def _check_size(size: int, limits: Limits) -> None:
-    limits.check("max_upload_mb", size / MB, f"The file is {size / MB:,.0f} MB", "Keep fewer rows")
-
-
-def _check_unpacked(size: int, limits: Limits) -> None:
-    subject = f"Unpacked, the file is {size / MB:,.0f} MB or more"
-    limits.check("max_unpacked_mb", size / MB, subject, "Keep fewer rows")
 
 
 def _read(data: bytes, options: ReadOptions, limits: Limits, depth: int = 0) -> Table:
@@ -87,7 +79,7 @@ def _unpack(stream: IO[bytes] | gzip.GzipFile, limits: Limits) -> bytes:
             raise _broken() from None
         if not piece:
             return unpacked.getvalue()
-        _check_unpacked(unpacked.tell() + len(piece), limits)
+        check_unpacked(unpacked.tell() + len(piece), limits)
         unpacked.write(piece)
 
 
@@ -98,23 +90,31 @@ def _read_zip(data: bytes, options: ReadOptions, limits: Limits, depth: int) -> 
         raise _broken() from None
     sizes = {entry.filename: entry.file_size for entry in archive.infolist() if not entry.is_dir()}
     if "[Content_Types].xml" in sizes or "content.xml" in sizes:
-        _check_unpacked(sum(sizes.values()), limits)
+        check_unpacked(sum(sizes.values()), limits)
+        for name in sizes:
+            if name.endswith(".xml") and "sheets/" in name:
+                check_sheet_areas(_unpack_member(archive, name, limits), limits)
         return read_workbook(data, options, limits)
     names = _tables_in(sizes)
     chosen = choose_sheet(names, options.sheet if len(names) > 1 else None)
-    _check_unpacked(sizes[chosen], limits)
+    inner = _unpack_member(archive, chosen, limits)
+    if len(names) == 1:
+        return _read(inner, options, limits, depth + 1)
+    table = _read(inner, options.patch({"sheet": None}), limits, depth + 1)
+    note = f"The zip holds {len(names):,} files; {chosen} was read. Set sheet to read another."
+    layout = replace(table.layout, sheet=chosen, sheets=tuple(names))
+    return replace(table, layout=layout, notes=(note, *table.notes))
+
+
+def _unpack_member(archive: zipfile.ZipFile, name: str, limits: Limits) -> bytes:
+    check_unpacked(archive.getinfo(name).file_size, limits)
     try:
-        stream = archive.open(chosen)
+        stream = archive.open(name)
     except RuntimeError:
         raise InputError("The zip is locked or packed in a rare way. Unpack it first.") from None
     except _BROKEN_ARCHIVE:
         raise _broken() from None
-    if len(names) == 1:
-        return _read(_unpack(stream, limits), options, limits, depth + 1)
-    table = _read(_unpack(stream, limits), options.patch({"sheet": None}), limits, depth + 1)
-    note = f"The zip holds {len(names):,} files; {chosen} was read. Set sheet to read another."
-    layout = replace(table.layout, sheet=chosen, sheets=tuple(names))
-    return replace(table, layout=layout, notes=(note, *table.notes))
+    return _unpack(stream, limits)
 
 
 def _tables_in(sizes: dict[str, int]) -> list[str]:

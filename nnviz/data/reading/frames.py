@@ -9,14 +9,16 @@ import numpy as np
 import pyarrow as pa
 
 from nnviz.data.dataset import Layout
-from nnviz.data.reading.delimited import check_columns
+from nnviz.data.reading.bounds import check_cells, check_columns, check_unpacked
 from nnviz.data.reading.fields import distinct_names, make_fields
 from nnviz.data.table import Table
 from nnviz.errors import InputError
-from nnviz.limits import MB, Limits
+from nnviz.limits import Limits
 
 if TYPE_CHECKING:
     import pandas as pd
+
+_TEXT_TYPES = (pa.string(), pa.large_string())
 
 
 def read_frame(frame: "pd.DataFrame", limits: Limits) -> Table:
@@ -36,6 +38,8 @@ def read_array(source: Any, limits: Limits) -> Table:
         array = np.asarray(source)
         if array.dtype.kind in "cmM":
             raise TypeError
+        if np.ma.is_masked(source):
+            array = np.where(source.mask, np.nan, array)
         array = array if array.dtype in (np.uint8, np.float32) else np.asarray(array, np.float64)
     except (TypeError, ValueError, OverflowError):
         raise InputError(
@@ -72,12 +76,11 @@ def read_parquet(data: bytes, limits: Limits) -> Table:
         file = pyarrow.parquet.ParquetFile(pa.BufferReader(data))
         about = file.metadata
         check_columns(about.num_columns, limits)
-        stored = sum(about.row_group(i).total_byte_size for i in range(about.num_row_groups))
-        size = max(stored, about.num_rows * about.num_columns * 2)  # as the briefest CSV
-        subject = f"Unpacked, the file is {size / MB:,.0f} MB or more"
-        limits.check("max_unpacked_mb", size / MB, subject, "Keep fewer rows")
+        check_cells(about.num_rows * about.num_columns, limits)
+        groups = map(about.row_group, range(about.num_row_groups))
+        check_unpacked(sum(group.total_byte_size for group in groups), limits)
         # As dictionaries, a long text that many rows repeat is held once.
-        texts = [field.name for field in file.schema_arrow if "string" in str(field.type)]
+        texts = [field.name for field in file.schema_arrow if field.type in _TEXT_TYPES]
         parsed = pyarrow.parquet.ParquetFile(pa.BufferReader(data), read_dictionary=texts).read()
     except (pa.ArrowException, OSError):
         raise InputError("The Parquet file is damaged or cut short. Save it again.") from None
@@ -93,7 +96,7 @@ def _column(values: Any) -> pa.Array:
         return pa.array([None if cell is None else str(cell) for cell in values], pa.string())
 
 
-def _table(titles: Sequence[str], columns: Sequence[Any], rows: int) -> Table:
+def _table(titles: Sequence[str], columns: list[Any], rows: int) -> Table:
     return Table(make_fields(titles, columns), np.arange(1, rows + 1), Layout())
 
 

@@ -103,7 +103,7 @@ def _names_the_columns(first: Record, below: list[Record]) -> bool:
     if not numbers:
         return bool(words)
     # A new word above a column of recurring values is a name, not one more value.
-    has_name = any(
+    names = sum(
         is_word(cell) and cell not in column and _repeats_or_counts(column)
         for cell, column in pairs
     )
@@ -112,7 +112,8 @@ def _names_the_columns(first: Record, below: list[Record]) -> bool:
         and not all(each.lstrip("-").isdigit() for each in column if is_number(each))
         for cell, column in pairs
     )
-    return _are_numbered_names(numbers, has_name or first.cells[0] == "", has_fractions)
+    has_name = names > 0 or first.cells[0] == ""
+    return names > len(numbers) + 1 or _are_numbered_names(numbers, has_name, has_fractions)
 
 
 def _repeats_or_counts(column: tuple[str, ...]) -> bool:

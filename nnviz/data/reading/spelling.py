@@ -1,7 +1,6 @@
 """How people write numbers and gaps. The patterns suit both Python's and Arrow's engines."""
 
 import re
-from collections.abc import Iterable
 
 import numpy as np
 import pyarrow as pa
@@ -49,14 +48,22 @@ def is_word(cell: str) -> bool:
     return not is_number(cell) and not _BLANK.fullmatch(cell)
 
 
-def guess_decimal(cells: Iterable[str], separator: str) -> str:
-    """The mark that more cells need. Where every cell allows both, semicolons imply commas."""
-    marked = [cell for cell in set(cells) if "," in cell or "." in cell]
-    points, commas = (sum(bool(_NUMBER[mark].fullmatch(c)) for c in marked) for mark in ".,")
-    if points != commas:
-        return "." if points > commas else ","
-    has_commas = any("," in cell and is_number(cell) for cell in marked)
-    return "," if has_commas and separator == ";" else "."
+def guess_decimal(cells: set[str], separator: str) -> tuple[str, str | None]:
+    """The mark that more cells need, and a note if they allow both, as 1,234 does."""
+    marked = sorted(cell for cell in cells if "," in cell or "." in cell)
+    marked = marked[:: 1 + len(marked) // 5000]
+    points, commas = ({c for c in marked if _NUMBER[mark].fullmatch(c)} for mark in ".,")
+    if len(points) != len(commas):
+        return "." if len(points) > len(commas) else ",", None
+    with_comma = min((cell for cell in points if "," in cell), default=None)
+    with_point = min((cell for cell in points if "." in cell), default=None)
+    mark = "," if with_comma and separator == ";" else "."
+    example = with_comma or (with_point if separator == ";" else None)
+    name = "comma" if mark == "," else "point"
+    doubt = (
+        f"Numbers such as {example} were read with a decimal {name}. Set decimal if that is wrong."
+    )
+    return mark, doubt if example else None
 
 
 def parse_numbers(texts: pa.Array, mark: str) -> NDArray[np.float64]:
@@ -65,13 +72,14 @@ def parse_numbers(texts: pa.Array, mark: str) -> NDArray[np.float64]:
     found = np.flatnonzero(arrow.matches(texts, NUMBER[mark]))
     if len(found) == 0:
         return numbers
-    texts = arrow.take(texts, found)
+    texts, divisor = arrow.take(texts, found), np.ones(len(found))
     if not arrow.matches(texts, PLAIN[mark]).all():
+        divisor[arrow.matches(texts, ".*%.*")] = 100
         texts = pc.replace_substring_regex(texts, "[−–(]", "-")
         texts = pc.replace_substring_regex(texts, f"[^-+0-9eE{mark}]", "")
         texts = pc.replace_substring_regex(texts, "^(.*)-$", r"-\1")
     if mark == ",":
         texts = pc.replace_substring(texts, ",", ".")
-    numbers[found] = arrow.to_numpy(texts.cast(pa.float64()), np.float64)
+    numbers[found] = arrow.to_numpy(texts.cast(pa.float64()), np.float64) / divisor
     numbers[np.isinf(numbers)] = np.nan
     return numbers

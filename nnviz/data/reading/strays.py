@@ -6,16 +6,17 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
-from nnviz.data.table import STAND_INS, Field, Table
+from nnviz.data.table import STAND_INS, Field, Table, Text
 
-EMPTY_ROW = "empty"
+EMPTY_ROW, TITLE = "empty", "title or comment"
 _TOTAL = (
     r"(?i:(grand |sub-?)?totals?|totale|sum|summe|gesamt|suma|somme|average|avg|mean|итого|合计|合計)"
     r"( \(.*\))?:?"
 )
-
+_FOOTER_ROWS = 5
 
 Mask = NDArray[np.bool_]
+Rows = NDArray[np.int64]
 
 
 def skip_stray_rows(table: Table, titles: Sequence[str], trust_first: bool) -> Table:
@@ -23,13 +24,14 @@ def skip_stray_rows(table: Table, titles: Sequence[str], trust_first: bool) -> T
     if table.rows == 0:
         return table
     filled = _count_filled(table)
-    words_for_numbers = _words_for_numbers(table)
-    words_for_numbers[0] &= not trust_first
+    empty, repeated = filled == 0, _repeated_headers(table, titles)
+    units = _words_for_numbers(table, int(np.argmin(empty)))
+    units[0] &= not trust_first
     found = {
-        EMPTY_ROW: filled == 0,
-        "repeated header": _repeated_headers(table, titles),
-        "title or comment": _headings(table, filled),
-        "units or headings in place of numbers": words_for_numbers,
+        EMPTY_ROW: empty,
+        "repeated header": repeated,
+        TITLE: _headings(table, filled, empty | repeated) | _comments(table.fields[0]),
+        "units or headings in place of numbers": units,
     }
     stray = np.logical_or.reduce(list(found.values()))
     found["totals"] = _totals(table, np.flatnonzero(~stray))
@@ -41,6 +43,10 @@ def skip_stray_rows(table: Table, titles: Sequence[str], trust_first: bool) -> T
     return table if keep.all() else replace(table.take(keep), skipped=tuple(skipped))
 
 
+def _mostly_numbers(field: Field) -> bool:
+    return field.number_count > field.word_count
+
+
 def _count_filled(table: Table) -> NDArray[np.int32]:
     gappy = [field for field in table.fields if field.gap_count]
     filled = np.full(table.rows, len(table.fields) - len(gappy), np.int32)
@@ -50,81 +56,97 @@ def _count_filled(table: Table) -> NDArray[np.int32]:
 
 
 def _repeated_headers(table: Table, titles: Sequence[str]) -> Mask:
-    named = [(field, title) for field, title in zip(table.fields, titles, strict=True) if title]
+    found = np.zeros(table.rows, bool)
+    named = [(f, t) for f, t in zip(table.fields, titles, strict=True) if t[:1].isalpha()]
     rows = np.arange(table.rows if named else 0)
     # Columns with few words come first, since they leave few rows to look at.
     for field, title in sorted(named, key=lambda pair: pair[0].word_count):
-        if len(rows) == 0:
-            break
-        if title[0].isalpha():
-            rows = rows[field.has_word()[rows]]
-        rows = rows[np.array([cell == title for cell in field.written(rows)], bool)]
-    found = np.zeros(table.rows, bool)
-    found[rows] = any(title[0].isalpha() for _, title in named)
+        if not field.text or len(rows) == 0:
+            return found
+        rows = rows[field.text.equals(title)[rows]]
+    found[rows] = True
     return found
 
 
-def _headings(table: Table, filled: NDArray[np.int32]) -> Mask:
+def _headings(table: Table, filled: NDArray[np.int32], breaks: Mask) -> Mask:
     """Rows that hold only a first cell, with a word that no full row has there."""
     first = table.fields[0]
     alone = (filled == 1) & first.has_word()
-    if not first.text or len(table.fields) < 3 or not alone.any() or filled.max() < 3:
+    if not first.text or not alone.any() or filled.max() < 2:
         return np.zeros(table.rows, bool)
-    return alone & ~np.isin(first.text.codes, first.text.codes[filled > 1])
+    alone &= ~np.isin(first.text.codes, first.text.codes[filled > 1])
+    if _mostly_numbers(first) or first.distinct < table.rows / 2:
+        return alone
+    # Among names, it may be a row with every value missing, unless it stands apart.
+    is_footer = np.logical_and.accumulate((filled <= 1)[::-1])[::-1]
+    return alone & (is_footer | np.append(breaks[1:], False) | np.append(False, breaks[:-1]))
 
 
-def _words_for_numbers(table: Table) -> Mask:
-    """Rows with no number, and with words in at least half of the number columns."""
-    numeric = [field for field in table.fields if field.number_count > field.word_count]
+def _comments(first: Field) -> Mask:
+    if not first.text:
+        return np.zeros(len(first.numbers), bool)
+    found = first.text.matches(r"#(\s.*|[-\d.]+)" if _mostly_numbers(first) else r"#\s.*")
+    return found & (found.mean() < 0.5)
+
+
+def _words_for_numbers(table: Table, first_row: int) -> Mask:
+    """Rows with no number, and with words where the numbers should be."""
+    numeric = [field for field in table.fields if _mostly_numbers(field)]
+    wordy = [(field, field.text) for field in numeric if field.text and field.word_count]
     words = np.zeros(table.rows, np.int32)
-    for field in numeric:
-        if field.text and field.word_count:
-            words += field.has_word() & ~field.text.matches(STAND_INS)
-    found = (words > 0) & (2 * words >= len(numeric))
-    # Further down, words in a few columns are more likely slips or values such as "3+".
-    found[1:] &= words[1:] >= 3
-    if found[0] and words[0] == 1:
-        found[0] = any(field.word_count == 1 and field.has_word()[0] for field in numeric)
+    for field, text in wordy:
+        words += field.has_word() & ~text.matches(STAND_INS)
+    # Words in only a column or two are more likely slips, or values such as "3+".
+    found = words >= max(3, len(numeric) / 2)
+    if any(field.has_word()[first_row] for field, _ in wordy):  # units, or "-" for no unit
+        texts = (field.text for field in table.fields if field.text)
+        found[first_row] |= not any(_recurs(text, first_row) for text in texts)
     if found.any():
         for field in numeric:
             found &= ~field.has_number()
     return found
 
 
-def _totals(table: Table, rows: NDArray[np.int64]) -> Mask:
-    """Last rows that are called a total, or a last row that is the sum of those above it."""
+def _recurs(text: Text, row: int) -> bool:
+    if text.codes[row] < 0 or text.matches("-+")[row]:
+        return False
+    return bool(np.count_nonzero(text.codes == text.codes[row]) > 1)
+
+
+def _totals(table: Table, rows: Rows) -> Mask:
+    """Rows that are called a total, or a last row that is the sum of those above it."""
     found = np.zeros(table.rows, bool)
-    if len(rows) < 3:
+    if len(rows) < 3 or not any(field.number_count for field in table.fields):
         return found
     for field in table.fields:
-        found[rows] |= _called_total(field, rows) if field.word_count else False
-    if len(rows) > 5 and _is_sum(table, rows):
-        found[rows[-1]] = True
-    return found if any(field.number_count for field in table.fields) else np.zeros_like(found)
+        if field.text and _mostly_numbers(field):
+            found |= field.text.matches(_TOTAL)
+        elif field.text:
+            found[_called_total(field.text, rows)] = True
+    found[rows[-1]] |= len(rows) > 5 and _is_sum(table, rows)
+    return found
 
 
-def _called_total(field: Field, rows: NDArray[np.int64]) -> Mask:
-    assert field.text
-    called = field.text.matches(_TOTAL)[rows]
-    if not called.any() or field.number_count > field.word_count:
-        return called
-    # Among words, "Average" may be a rating. A total comes once, with no data after it.
-    footer = np.logical_and.accumulate(called[::-1])[::-1]
-    codes = field.text.codes[rows]
-    is_once = np.bincount(codes[called], minlength=len(field.text.values) + 1)[codes] == 1
-    is_rating = field.text.matches("(?i:average|mean)")[rows] & (len(rows) < 20)
-    return footer & is_once & ~is_rating
+def _called_total(text: Text, rows: Rows) -> list[int]:
+    """Among words, "Average" may be a rating. A total comes once, with no data after it."""
+    found = []
+    for row in rows[::-1][:_FOOTER_ROWS].tolist():
+        cell = Text(np.zeros(1, np.int32), text.values.slice(max(text.codes[row], 0), 1))
+        if text.codes[row] < 0 or not cell.matches(_TOTAL)[0] or _recurs(text, row):
+            break
+        found.append(row)
+    return found
 
 
-def _is_sum(table: Table, rows: NDArray[np.int64]) -> bool:
+def _is_sum(table: Table, rows: Rows) -> bool:
     sums = 0
     for field in table.fields:
         last = float(field.numbers[rows[-1]])
-        if not field.number_count or np.isnan(last):
+        if np.isnan(last):
             continue
         above = field.numbers[rows[:-1]].astype(np.float64)
         with np.errstate(over="ignore", invalid="ignore"):
             if not abs(np.nansum(above) - last) <= 1e-4 * abs(last):
                 return False
-        sums += np.count_nonzero(np.nan_to_num(above)) > 2
+        sums += int(np.count_nonzero(np.nan_to_num(above)) > 2)
     return sums >= 2

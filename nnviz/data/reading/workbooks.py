@@ -2,17 +2,21 @@
 
 import csv
 import io
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
 from nnviz.data.dataset import Layout
 from nnviz.data.options import ReadOptions
-from nnviz.data.reading.delimited import check_columns, read_delimited
+from nnviz.data.reading.bounds import check_columns, check_unpacked
+from nnviz.data.reading.delimited import read_delimited
 from nnviz.data.table import Table, spell
 from nnviz.errors import InputError
 from nnviz.limits import Limits
 from nnviz.options import suggest
+
+_CELL_BYTES = 32  # what the workbook library sets aside for a cell, empty or not
 
 
 def read_workbook(data: bytes, options: ReadOptions, limits: Limits) -> Table:
@@ -35,7 +39,10 @@ def read_workbook(data: bytes, options: ReadOptions, limits: Limits) -> Table:
     first_row = sheet.start[0] if sheet.start else 0
     text = io.StringIO()
     text.write("\n" * first_row)  # so that line numbers are the sheet's row numbers
-    csv.writer(text).writerows(map(_cell, row) for row in sheet.to_python())
+    writer = csv.writer(text)
+    for row in sheet.to_python():
+        writer.writerow(map(_cell, row))
+        check_unpacked(text.tell(), limits)
     table = read_delimited(text.getvalue().encode(), options.patch({"separator": ","}), limits)
     note = f"The workbook has {len(names):,} sheets; {sheet.name} was read."
     return replace(
@@ -43,6 +50,16 @@ def read_workbook(data: bytes, options: ReadOptions, limits: Limits) -> Table:
         layout=Layout(table.layout.header, sheet=sheet.name, sheets=tuple(names)),
         notes=(note, *table.notes) if len(names) > 1 else table.notes,
     )
+
+
+def check_sheet_areas(xml: bytes, limits: Limits) -> None:
+    """A sheet is held as a full rectangle, so one far-off cell can ask for gigabytes."""
+    letters = max(
+        set(re.findall(rb' r=["\']([A-Z]{1,4})\d', xml)), key=lambda x: (len(x), x), default=b""
+    )
+    width = sum((letter - 64) * 26**place for place, letter in enumerate(reversed(letters)))
+    height = max(map(int, set(re.findall(rb' r=["\'][A-Z]+(\d{1,10})', xml))), default=0)
+    check_unpacked(_CELL_BYTES * width * height, limits)
 
 
 def choose_sheet(names: Sequence[str], wanted: str | None) -> str:
