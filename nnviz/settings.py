@@ -142,9 +142,7 @@ class Settings(Options):
     @field_validator("activation", mode="before")
     @classmethod
     def _activations(cls, value: Any) -> tuple[str, ...]:
-        names = value if isinstance(value, list | tuple) else re.findall(r"[^\s,;]+", str(value))
-        chosen = tuple(_choice("activation", name) for name in names or [""])
-        return chosen[:1] if len(set(chosen)) == 1 else chosen
+        return parse_activations(value)
 
     @field_validator("hidden", mode="before")
     @classmethod
@@ -160,6 +158,12 @@ class Settings(Options):
                 f"{len(self.hidden)} layers. Give one activation, or one for each layer."
             )
         return self
+
+
+def parse_activations(value: Any) -> tuple[str, ...]:
+    names = value if isinstance(value, list | tuple) else re.findall(r"[^\s,;]+", str(value))
+    chosen = tuple(_choice("activation", name) for name in names or [""])
+    return chosen[:1] if len(set(chosen)) == 1 else chosen
 
 
 def _choice(setting: str, value: Any) -> str:

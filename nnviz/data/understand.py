@@ -26,6 +26,10 @@ from nnviz.limits import Limits
 Roles = dict[str, tuple[Role, str | None]]  # name: role and reason, in file order
 
 
+class NoFeatures(InputError):
+    """No column was guessed to be a feature. A caller that knows better can give roles."""
+
+
 def understand(table: Table, name: str, options: ReadOptions, limits: Limits) -> Dataset:
     _check_rows(table)
     table = table.in_file_order()
@@ -120,7 +124,7 @@ def _check_features(roles: Roles) -> None:
     if any(role in ("number", "category") for role, _ in roles.values()):
         return
     found = [f"{name[:40]!r} ({reason or role})" for name, (role, reason) in roles.items()]
-    raise InputError(
+    raise NoFeatures(
         f"No column can serve as a feature: {', '.join(found[:5])}{' ...' * (len(found) > 5)}. "
         "Check the separator, or give a column the role of number or category."
     )
