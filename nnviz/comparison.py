@@ -110,8 +110,8 @@ def key_figures(side: Side) -> dict[str, str]:
     layers = [layer.a for layer in side.profile.sound]
     whole = side.profile.overflow is None
     outputs = side.profile.outputs
-    figures = {
-        "problems": ", ".join(side.problems) or "none",
+    return {
+        "problems": _first_of(side.problems),
         "std, first layer": number(layers[0].std if layers else None),
         "std, last layer": number(layers[-1].std if layers and whole else None),
         "most saturated": percent(max((layer.saturated_share for layer in layers), default=None)),
@@ -120,5 +120,10 @@ def key_figures(side: Side) -> dict[str, str]:
             outputs.predicted_counts.max() / outputs.rows if whole else None
         ),
         "confidence": percent(outputs.mean_confidence if whole else None),
+        "loss": number(outputs.loss if whole else None),
     }
-    return {**figures, "loss": number(outputs.loss if whole else None)}
+
+
+def _first_of(problems: Sequence[str]) -> str:
+    more = f" and {len(problems) - 1} more" if len(problems) > 1 else ""
+    return f"{problems[0]}{more}" if problems else "none"

@@ -41,21 +41,19 @@ class Place(NamedTuple):
     bins: Bins
     values: list[Stats | None]
 
+    @property
+    def heights(self) -> list[Vector | None]:
+        return [self.bins.heights(stats) if stats else None for stats in self.values]
+
+    @property
+    def remarks(self) -> list[str]:
+        return [_remark(self.bins, stats) for stats in self.values]
+
 
 def overlay_charts(pair: Sequence[Side], stage: Stage = "a", most: int = 3) -> list[Figure]:
     """The input, up to `most` layers from first to last, and the confidence."""
     places = [*_input_places(pair), *_layer_places(pair, stage, most)]
-    charts = [
-        _overlay(
-            pair,
-            place.bins,
-            [stats and place.bins.heights(stats) for stats in place.values],
-            [_remark(place.bins, stats) for stats in place.values],
-            place.title,
-            place.noun,
-        )
-        for place in places
-    ]
+    charts = [_overlay(pair, p.bins, p.heights, p.remarks, p.title, p.noun) for p in places]
     return [*charts, _overlay(pair, *_confidences(pair), "Confidence", "highest probability")]
 
 
@@ -70,12 +68,12 @@ def sweep_charts(sides: Sequence[Side], stage: Stage, with_input: bool) -> list[
 
     charts = []
     for place in [*(_input_places(sides) if with_input else []), *_layer_places(sides, stage, 2)]:
-        heights = [stats and place.bins.heights(stats) for stats in place.values]
-        remarks = [_remark(place.bins, stats) for stats in place.values]
         hidden = any(stats and place.bins.hides_zeros(stats) for stats in place.values)
         notes = ["Exact zeros not drawn" if hidden else "All values"]
         charts.append(
-            stack_chart(rows(heights, remarks), place.bins, place.title, notes, place.noun)
+            stack_chart(
+                rows(place.heights, place.remarks), place.bins, place.title, notes, place.noun
+            )
         )
     bins, heights, remarks = _confidences(sides)
     notes = ["Of each row's predicted class"]
@@ -175,7 +173,7 @@ def _confidences(sides: Sequence[Side]) -> tuple[Bins, list[Vector | None], list
     outputs = [side.profile.outputs if side.profile.overflow is None else None for side in sides]
     fine = np.stack([side.profile.outputs.confidence_counts for side in sides])
     edges, counts = regroup_probabilities(fine if fine.any() else fine + 1)
-    heights = [each and row / each.rows for each, row in zip(outputs, counts, strict=True)]
+    heights = [row / each.rows if each else None for each, row in zip(outputs, counts, strict=True)]
     remarks = [
         f"mean {percent(each.mean_confidence)}" if each else "overflowed" for each in outputs
     ]

@@ -32,10 +32,10 @@ def _size_chart(names: Sequence[str], sizes: Sequence[float]) -> Figure:
     return figure(
         [trace],
         "Gradient size by depth",
-        [f"{number(sizes[-1])} at the output, {number(sizes[0])} in the first layer"],
+        [f"Length of d(loss)/dz: {number(sizes[0])} first, {number(sizes[-1])} last"],
         height=stack_height(len(names)),
         x={"type": "category", "nticks": 5, "tickangle": 0},
-        y={**size_axis(sizes), "title": "length of d(loss)/dz"},
+        y=size_axis(sizes),
     )
 
 

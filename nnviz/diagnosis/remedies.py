@@ -5,7 +5,6 @@ from itertools import combinations
 from typing import Any
 
 from nnviz.model import initializer_names
-from nnviz.net.activations import ACTIVATIONS
 from nnviz.probe import Probe
 from nnviz.settings import Settings, widths_text
 
@@ -47,7 +46,7 @@ def _redesigns(settings: Settings) -> Iterator[Patch]:
         return
     for name in OTHER_ACTIVATIONS:
         if settings.activation != (name,):
-            yield {"activation": name, "init": ACTIVATIONS[name].init}
+            yield {"activation": name, "init": "auto"}
     for norm in ("layer", "none"):
         if settings.norm != norm:
             yield {"norm": norm}

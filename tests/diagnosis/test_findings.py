@@ -86,7 +86,7 @@ FAULTS = [
     ("symmetric", "wine", {"init": "zeros"}, {"init": "he"}),
     ("symmetric", "wine", {"init": "zeros", "gain": 0}, {"init": "he", "gain": 1}),
     ("dead-units", "wine", {"bias_std": 10}, {"bias_std": 0}),
-    ("dead-units", "xor", {"hidden": "2x12"}, {"activation": "leaky-relu", "init": "he"}),
+    ("dead-units", "xor", {"hidden": "2x12"}, {"activation": "leaky-relu", "init": "auto"}),
     ("vanishing", "noise", {"hidden": "64x10", "gain": 0.1}, {"gain": 1}),
     ("exploding", "wine", {"hidden": "64x10", "gain": 3}, {"gain": 1}),
     ("overflow", "wine", {"hidden": "64x60", "init": "normal"}, {"init": "he"}),
@@ -101,7 +101,7 @@ FAULTS = [
         "vanishing-gradient",
         "wine",
         {"hidden": "64x10", "activation": "sigmoid"},
-        {"activation": "relu", "init": "he"},
+        {"activation": "relu", "init": "auto"},
     ),
 ]
 
@@ -168,7 +168,7 @@ def test_tables_with_nothing_to_compare_have_no_problem():
     assert problems(nnviz.run(constant.to_numpy()[:, :2].astype(float), scaling="none")) == []
     assert problems(nnviz.run(constant.assign(a=np.arange(50) ** 0.5), label="class")) == []
     (note,) = nnviz.run("worked-2-2-2").diagnosis
-    assert "Set scaling to none" in note.message
+    assert "set scaling to none" in note.message
 
 
 @pytest.mark.parametrize("activation", ["relu", "tanh", "sigmoid"])

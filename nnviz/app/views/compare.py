@@ -133,10 +133,8 @@ def _sweep(page: Page, setting: str, stage: Stage) -> None:
             charts.insert(0, spread_lines(sides, stage))
     else:
         suited = setting == "activation" and page.run.settings.init == "auto"
-        st.markdown(
-            f"Only the {title} differs{', each with the initialiser that suits it' if suited else ''}"
-            f"{sample}. Those in :orange[orange] have a problem."
-        )
+        each = ", each with the initialiser that suits it" if suited else ""
+        st.markdown(f"Only the {title} differs{each}{sample}. :orange[Orange] marks a problem.")
         charts = sweep_charts(sides, stage, with_input=setting == "scaling")
     chart_grid(charts, "sweep", len(charts))
     _table(sides, title)
@@ -147,5 +145,6 @@ def _table(sides: Sequence[Side], heading: str) -> None:
         [{heading: side.name, **key_figures(side)} for side in sides],
         hide_index=True,
         height="content",
+        column_config={"problems": st.column_config.TextColumn(width="medium")},
         alt="Key figures of each network",
     )

@@ -61,13 +61,10 @@ def _with_fixes(page: Page) -> tuple[Finding, ...]:
 def _headline(findings: tuple[Finding, ...]) -> str:
     if findings and findings[0].severity == "problem":
         return f"{ICONS['problem']} {literal(findings[0].message)}"
-    # Of the notes, this is the one that a glance at the charts raises.
-    favoured = [
-        literal(each.message.split(". ")[0]) for each in findings if each.kind == "one-class"
-    ]
-    lone = [literal(each.message) for each in findings if each.kind == "squashed-input"]
-    note = next(iter(lone + favoured), "").removesuffix(".")
-    return f":green[:material/check_circle:] No problem found. {note}{'.' if note else ''}"
+    # These notes answer the question that a glance at the charts raises.
+    notes = [each.message for each in findings if each.kind in ("squashed-input", "one-class")]
+    note = literal(notes[0].split(". ")[0].removesuffix(".") + ".") if notes else ""
+    return f":green[:material/check_circle:] No problem found. {note}"
 
 
 def _all_findings(page: Page, findings: tuple[Finding, ...]) -> None:
@@ -88,15 +85,17 @@ def _all_findings(page: Page, findings: tuple[Finding, ...]) -> None:
 
 
 def _try_button(page: Page, finding: Finding, key: str, **options: Any) -> None:
-    if fix := finding.fix:
-        label = f"Try: {_change_text(fix)}"
+    if (fix := finding.fix) and (change := _change_text(page.state.settings, fix)):
+        label = f"Try: {change}"
         st.button(label, key=f"try:{key}", on_click=_apply, args=(page, fix), **options)
 
 
-def _change_text(fix: Mapping[str, Any]) -> str:
-    fixed = Settings().patch(fix)
+def _change_text(before: Settings, fix: Mapping[str, Any]) -> str:
+    after = before.patch(fix)
     return ", ".join(
-        f"{str(Settings.model_fields[name].title).lower()} {fixed.text_of(name)}" for name in fix
+        f"{str(Settings.model_fields[name].title).lower()} {after.text_of(name)}"
+        for name in fix
+        if after.text_of(name) != before.text_of(name)
     )
 
 
@@ -108,7 +107,7 @@ def _apply(page: Page, fix: Mapping[str, Any]) -> None:
     before, undo = state.settings, {name: state.params.get(name) for name in fix}
     state.change(fix)
     digest = page.run.data.digest
-    st.session_state[TRIED] = Tried(_change_text(fix), undo, before, state.settings, digest)
+    st.session_state[TRIED] = Tried(_change_text(before, fix), undo, before, state.settings, digest)
 
 
 def _before_and_after(page: Page) -> None:

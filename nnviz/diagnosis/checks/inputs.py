@@ -1,6 +1,7 @@
 """Faults in what enters the first layer."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from nnviz.diagnosis.case import Case, Verdict
 from nnviz.wording import count, number, percent
@@ -18,25 +19,24 @@ def unscaled_input(case: Case) -> Verdict | None:
     top = int(columns.sizes.argmax())
     size = number(columns.sizes[top])
     if columns.sizes[top] > LARGE_COLUMN and columns.stats.rms > LARGE_TABLE:
-        fault = (
-            f"Values in {columns.name(top)} are typically {size} in size, where about 1 is best."
-        )
+        fault = f"The inputs are too large: typically up to {size}, where about 1 is best."
     elif columns.sizes[top] < TINY_TABLE:
-        fault = f"No column's values are typically above {size} in size, where about 1 is best."
+        fault = f"The inputs are too small: typically up to {size}, where about 1 is best."
     elif _slivers(case).sum() >= max(MANY_SLIVERS * columns.varying.sum(), 1):
         fault = "The columns are on very different scales."
     else:
         return None
     # A network that has learnt its inputs' scale has first weights that make up for it.
     serious = not case.learned or not case.profile.layers[0].z.rms < LARGE_COLUMN
-    return Verdict.of(serious, None, fault, blame_column(case, "the"))
+    cause = _blame_column(case) or f"The largest are in the column {columns.name(top)}."
+    return Verdict.of(serious, None, fault, cause)
 
 
 def squashed_input(case: Case) -> Verdict | None:
     scaling = case.probe.model.preprocessor.scaling
     if case.blank:
-        advice = "" if scaling == "none" else "Set scaling to none to use the values as they are."
-        return Verdict.of(False, None, "No column varies, and every input is 0.", advice)
+        advice = "" if scaling == "none" else ": set scaling to none to keep the values"
+        return Verdict.of(False, None, f"No column varies, so every input is 0{advice}.")
     if scaling != "minmax-global" or not (squashed := int(_slivers(case).sum())):
         return None
     columns = case.columns
@@ -51,7 +51,7 @@ def squashed_input(case: Case) -> Verdict | None:
     )
 
 
-def _slivers(case: Case) -> np.ndarray:
+def _slivers(case: Case) -> NDArray[np.bool_]:
     """The columns that are narrow beside the widest. A picture's corners are so by nature."""
     columns = case.columns
     if case.probe.data.image_shape or not case.rows_differ:
@@ -60,12 +60,12 @@ def _slivers(case: Case) -> np.ndarray:
     return np.asarray(spans < SLIVER * spans.max(initial=0))
 
 
-def blame_column(case: Case, whose: str) -> str:
+def _blame_column(case: Case) -> str:
     """A sentence that names the column that drowns the rest, if one does."""
     if not (dominant := case.columns.dominant()):
         return ""
     name, share = dominant
-    return f"The column {name} supplies {percent(share, 1)} of {whose} input variance."
+    return f"The column {name} supplies {percent(share, 1)} of the input variance."
 
 
 def blame_inputs(case: Case) -> str:
@@ -74,7 +74,7 @@ def blame_inputs(case: Case) -> str:
     if not verdict or verdict.severity == "note" or case.columns.stats.rms < LARGE_TABLE:
         return ""
     size = number(case.columns.stats.rms)
-    return blame_column(case, "the") or f"The inputs are unscaled, with a typical size of {size}."
+    return _blame_column(case) or f"The inputs are unscaled, with a typical size of {size}."
 
 
 CHECKS = {"unscaled-input": unscaled_input, "squashed-input": squashed_input}
