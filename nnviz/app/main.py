@@ -12,6 +12,7 @@ from streamlit.delta_generator import DeltaGenerator
 from nnviz.app import sidebar
 from nnviz.app.host import host_for
 from nnviz.app.page import current_page
+from nnviz.app.practice import follow_training
 from nnviz.app.shelf import shelf_control
 from nnviz.app.source import FileNeededError, choose_upload, current_data, make_upload
 from nnviz.app.state import State, visitor_state
@@ -61,6 +62,8 @@ def _prepare() -> str:
 
 def _body(state: State, name: str) -> None:
     messages = st.container()
+    with messages:
+        follow_training(state, name)
     with st.sidebar:
         sidebar.source_controls(state)
         about_data = st.container()

@@ -25,13 +25,17 @@ def shelf_control(page: Page) -> None:
             else:
                 state.active = None
 
+        # The browser sends back an option's label, so labels must differ, and a new list needs a
+        # new control.
+        titles = {key: f"{place}. {kept[key].title}" for place, key in enumerate(kept, 1)}
+        name = f"weights:{':'.join(kept)}"
         with st.sidebar:
             st.selectbox(
                 "Weights",
                 ["", *kept],
-                format_func=lambda key: kept[key].title if key else "Drawn from the settings",
+                format_func=lambda key: titles.get(key, "Drawn from the settings"),
                 help="Networks that you trained, edited or imported stay here until you leave.",
-                **bound(state, "weights", state.active.id if state.active else "", choose),
+                **bound(state, name, state.active.id if state.active else "", choose),
             )
 
 

@@ -8,6 +8,7 @@ from nnviz.limits import Limits, local_limits
 from nnviz.pipeline.keywords import load_with
 from nnviz.pipeline.result import Run
 from nnviz.pipeline.run import run
+from nnviz.probe import Probe
 from nnviz.settings import Settings
 from nnviz.training.plan import drawn_start, given_start
 from nnviz.training.trainer import Trainer
@@ -27,7 +28,7 @@ def train(
         data, given = load_with(source, keywords, limits)
         trainer = Trainer(drawn_start(data, Settings.create(given), limits))
     else:
-        trainer = Trainer(given_start(run(source, model=model, limits=limits, **keywords)))
+        trainer = Trainer(_resumed(source, model, limits, keywords))
     total = trainer.epochs * trainer.steps_per_epoch
 
     def report() -> bool:
@@ -38,6 +39,15 @@ def train(
     trainer.train(trainer.epochs, report)
     report()
     return trained_run(trainer)
+
+
+def _resumed(source: Any, model: Any, limits: Limits, keywords: dict[str, Any]) -> Probe:
+    seed = {"seed": keywords.pop("seed")} if "seed" in keywords else {}
+    opened: Probe = run(source, model=model, limits=limits, **keywords)
+    if opened.network.origin == "trained":
+        # Its own seed splits the rows. A new one would hold out rows that it has learnt.
+        opened = given_start(opened)
+    return given_start(replace(opened, settings=opened.settings.patch(seed)))
 
 
 def trained_run(trainer: Trainer) -> Run:

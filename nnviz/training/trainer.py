@@ -21,6 +21,7 @@ from nnviz.training.timeline import Frame, measure_layers, with_frame
 from nnviz.wording import count, number
 
 CHECKPOINT_EVERY = 1_024  # updates, within a long epoch
+MOST_REPLAYED = 20_000  # parameters
 FRAME_GROWTH = 1.1  # a frame is due once the updates have grown by this much since the last
 
 
@@ -38,6 +39,7 @@ class Trainer:
         """Train from `start`, which comes from `plan`, carrying on any `earlier` history."""
         self.start = scheduled(start)
         self.epochs = self.start.settings.epochs or 0  # as planned
+        self.replay: dict[int, Network] = {}  # a small network's weights, by each frame's step
         with one_blas_thread():
             self._examiner = examiner = Examiner(self.start)
             self._descent = Descent(start.network, self.start.settings)
@@ -48,6 +50,7 @@ class Trainer:
             if not history.frames:
                 self.checkpoint = self._framed(self.checkpoint) or self._ended(overflowed())
         self.steps, self._seconds = history.steps, history.seconds
+        self._most_seconds = history.seconds + start.limits.max_training_seconds
         self.steps_per_epoch = len(batch_bounds(self.start, history.training_rows)) - 1
         self._batches = batches(self.start, examiner.training, int(self.epoch))
 
@@ -58,7 +61,7 @@ class Trainer:
             while self.epoch < until and not self.checkpoint.history.stop and not interrupted():
                 self._update(next(self._batches))
                 self._seconds = time.perf_counter() - began
-                if self._seconds > self.start.limits.max_training_seconds and self.epoch < until:
+                if self._seconds > self._most_seconds:
                     self.checkpoint = self._ended(self._out_of_time())
 
     def result(self) -> Checkpoint:
@@ -107,6 +110,9 @@ class Trainer:
         if (layers := measure_layers(network, before, *self._examiner.sample)) is None:
             return None
         frames = with_frame(history.frames, Frame(history.steps, epoch, layers))
+        if network.parameters <= MOST_REPLAYED:
+            known = {**self.replay, history.steps: network}
+            self.replay = {each.step: known[each.step] for each in frames if each.step in known}
         return checkpoint._replace(history=replace(history, frames=frames))
 
     def _ended(self, why: Finding) -> Checkpoint:

@@ -231,3 +231,14 @@ def test_a_stored_history_still_opens():
     assert (history.training_rows, len(history.epochs), history.steps) == (120, 1, 1)
     with pytest.raises(InputError, match="newer"):
         History.from_json(FIXTURE.read_text().replace('"version":1', '"version":2'))
+
+
+@pytest.mark.parametrize("saved", [False, True])
+def test_going_on_from_a_model_never_holds_out_rows_that_it_has_learnt(tmp_path, saved):
+    first = train("wine", epochs=3, seed=4)
+    if saved:
+        first.save(tmp_path / "wine.safetensors")
+    later = train("wine", model=tmp_path / "wine.safetensors" if saved else first, seed=5, epochs=2)
+    np.testing.assert_array_equal(later.held_out, first.held_out)
+    np.testing.assert_array_equal(later.inputs(), first.inputs())
+    assert later.history.scores[0].loss == first.history.latest.loss > later.history.latest.loss

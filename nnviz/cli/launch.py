@@ -1,0 +1,34 @@
+"""Start the dashboard on this machine alone."""
+
+import threading
+from importlib import import_module
+from importlib.resources import files
+from pathlib import Path
+
+from nnviz.limits import MB, local_limits
+from nnviz.pipeline.run import run
+
+
+def launch(file: Path | None, port: int | None, browser: bool) -> None:
+    from streamlit.web.cli import main as streamlit
+
+    limits = local_limits()
+    if file:
+        size = file.stat().st_size / MB
+        limits.check("max_upload_mb", size, f"The file is {size:,.0f} MB", "Use fewer rows")
+    flags = [
+        "--server.address=127.0.0.1",
+        "--browser.gatherUsageStats=false",
+        f"--server.headless={not browser}",
+        f"--server.maxUploadSize={limits.max_upload_mb}",
+        *([f"--server.port={port}"] if port else []),
+    ]
+    script = str(files("nnviz.app") / "local.py")
+    threading.Thread(target=_warm_up, daemon=True).start()
+    streamlit(["run", script, *flags, "--", *([str(file.resolve())] if file else [])])
+
+
+def _warm_up() -> None:
+    """Import and compile while the browser is still opening."""
+    run("wine").summary()
+    import_module("nnviz.app.main")
