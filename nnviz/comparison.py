@@ -72,6 +72,15 @@ def differences(first: Probe, second: Probe) -> list[tuple[str, str, str]]:
     return [(title, one[title], other[title]) for title in one if one[title] != other[title]]
 
 
+def same_draws(first: Probe, second: Probe) -> bool:
+    """Whether both networks were shaped from the very same random numbers."""
+    one, other = first.settings, second.settings
+    drawn = first.network.origin == second.network.origin == "drawn"
+    # The recipes draw as their own NumPy code does.
+    related = one.init == other.init or {one.init, other.init} <= {"auto", *SWEEPS["init"]}
+    return drawn and related and (one.seed, one.hidden) == (other.seed, other.hidden)
+
+
 def _described(probe: Probe) -> dict[str, str]:
     """With `auto` replaced by its choice, which is what really differs or does not."""
     resolved = resolved_settings(probe)

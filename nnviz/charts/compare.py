@@ -80,10 +80,12 @@ def sweep_charts(sides: Sequence[Side], stage: Stage, with_input: bool) -> list[
     return [*charts, stack_chart(rows(heights, remarks), bins, "Confidence", notes, "probability")]
 
 
-def spread_lines(sides: Sequence[Side], stage: Stage) -> Figure:
-    """Two sides by name, or many as a band of thin lines."""
+def spread_lines(sides: Sequence[Side], stage: Stage) -> list[Figure]:
+    """Two sides by name, or many as a band of thin lines. No chart if no side has a layer."""
     pair = len(sides) == 2
     spreads = [[layer.at(stage).std for layer in side.profile.sound] for side in sides]
+    if not any(spreads):
+        return []
     traces = [
         {
             "type": "scatter",
@@ -97,15 +99,16 @@ def spread_lines(sides: Sequence[Side], stage: Stage) -> Figure:
         }
         for index, (side, sizes) in enumerate(zip(sides, spreads, strict=True))
     ]
-    return figure(
+    chart = figure(
         traces,
         "Spread by depth",
         [f"Standard deviation of {stage}" + ("" if pair else ", a line for each seed")],
-        x={"title": "layer", "dtick": -(-max(map(len, spreads)) // 10) or 1},
+        x={"title": "layer", "dtick": -(-max(map(len, spreads)) // 10)},
         y=size_axis([size for sizes in spreads for size in sizes]),
         showlegend=pair,
         height=270,
     )
+    return [chart]
 
 
 def class_shares(sides: Sequence[Side], classes: Sequence[str], axis: str = "") -> Figure:

@@ -18,7 +18,7 @@ def click(app, label):
 
 def titles(app):
     specs = [json.loads(chart.proto.spec) for chart in app.get("plotly_chart")]
-    return [spec["layout"]["title"]["text"] for spec in specs]
+    return [spec["layout"]["meta"]["alt"].split(". ")[0] for spec in specs]
 
 
 def test_a_healthy_network_is_offered_no_fix(open_app):
@@ -34,10 +34,10 @@ def test_one_click_fixes_and_one_click_undoes(open_app):
     click(app, "Try: scaling standard")
     assert "No problem found" in text(app)
     assert "Cleared: unscaled input, saturated" in text(app)
-    assert "<b>Layer 1</b>" in titles(app)
+    assert "Layer 1" in titles(app)
     click(app, "Undo")
     assert dict(app.query_params) == link
-    assert "<b>Layer 1</b>" not in titles(app)
+    assert "Layer 1" not in titles(app)
 
 
 def test_another_change_ends_the_chance_to_undo(open_app):
@@ -60,10 +60,10 @@ def test_the_head_start_is_on_the_first_screen(open_app):
 
 def test_gradients_are_a_click_away(open_app):
     app = open_app(data="noise")
-    assert "<b>Gradient size by depth</b>" not in titles(app)
+    assert "Gradient size by depth" not in titles(app)
     app.session_state["fold:gradients"] = True
     app.run()
-    assert "<b>Gradient size by depth</b>" in titles(app)
+    assert "Gradient size by depth" in titles(app)
     assert any("a sample of 256 rows. With no label" in each.value for each in app.caption)
 
 

@@ -89,7 +89,7 @@ def test_any_two_networks_can_be_drawn_together(other):
     for first in nnviz.run("noise"), odd:
         pair = Side.of("a", first), Side.of("b", odd)
         charts = [*overlay_charts(pair), *sweep_charts(pair, "z", with_input=True)]
-        charts += [spread_lines(pair, "a"), class_shares(pair, odd.model.classes)]
+        charts += [*spread_lines(pair, "a"), class_shares(pair, odd.model.classes)]
         assert all(go.Figure(chart).layout.title.text for chart in charts)
         assert "nan" not in str([key_figures(side) for side in pair])
     if odd.profile.overflow is None:

@@ -1,0 +1,48 @@
+"""The run to compare with. A drawn one is pinned as text, so that it travels in a link."""
+
+import streamlit as st
+
+from nnviz.app.page import Page, drawn_page
+from nnviz.app.state import Kept, State
+from nnviz.app.text import literal
+from nnviz.comparison import differences, pin_text, read_pin, same_draws
+from nnviz.errors import InputError
+
+# Held apart from the shelf, where further training or editing would replace them.
+PINNED_WEIGHTS = "pinned weights"
+
+
+def pin(state: State) -> None:
+    kept = st.session_state[PINNED_WEIGHTS] = state.active
+    state.change({"pin": kept.id if kept else pin_text(state.settings)})
+
+
+def pinned_page(page: Page) -> Page:
+    """With no pin that can be used, the run on show is pinned."""
+    state, data = page.state, page.run.data
+    text = state.get("pin")
+    kept: Kept | None = st.session_state.get(PINNED_WEIGHTS)
+    if kept and kept.id == text and kept.run.data.digest == data.digest:
+        return Page(state, kept.run, state.id, kept.id)
+    if "=" in text:
+        try:
+            return drawn_page(state, data, read_pin(text))
+        except InputError as error:
+            st.warning(literal(f"The pin was ignored: {error}"))
+    elif text:
+        st.warning("The pinned weights belong to other data, or did not travel with the link.")
+    pin(state)
+    return page
+
+
+def what_differs(pinned: Page, page: Page) -> str:
+    """As Markdown. Empty if the two are the same network."""
+    listed = " · ".join(
+        f"**{title}:** :gray[{literal(old)}] → :blue[{literal(new)}]"
+        for title, old, new in differences(pinned.run, page.run)
+    )
+    if not listed:
+        same = pinned.key == page.key or page.run.network.origin == "drawn"
+        return "" if same else "Only the weights differ."
+    draws = " Both start from the same random draws." if same_draws(pinned.run, page.run) else ""
+    return f"{listed}.{draws}"
