@@ -45,7 +45,7 @@ class Page:
 
 def current_page(state: State, data: Dataset) -> Page:
     kept = state.active
-    if kept is None or kept.run.data.digest != data.digest:
+    if kept is None or not kept.is_for(data, state.params):
         state.active = None
         return drawn_page(state, data, state.settings)
     page = Page(state, kept.run, state.id, kept.id)

@@ -48,7 +48,7 @@ def _set_aside(page: Page, kept: Kept) -> None:
         )
         if _can_return(state, kept):
             st.button("Back to it", on_click=state.restore, args=(kept,))
-        if kept.run.data.digest != page.run.data.digest:
+        if not kept.is_for(page.run.data, state.params):
             st.button("Use it on this data", on_click=_apply, args=(page, kept))
 
 

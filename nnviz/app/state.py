@@ -50,6 +50,11 @@ class Kept:
     title: str
     id: str = field(default_factory=_token)
 
+    def is_for(self, data: Dataset, params: Params) -> bool:
+        """An imported model gives the columns roles of its own, so its digest may differ."""
+        same_reading = only(self.params, (*SOURCE, *READING)) == only(params, (*SOURCE, *READING))
+        return same_reading or self.run.data.digest == data.digest
+
 
 @dataclass(eq=False)
 class State:
