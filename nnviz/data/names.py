@@ -5,7 +5,8 @@ from collections.abc import Sequence
 
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[^\W\d_][^\W\d_A-Z]*|\d+")
 _INDEX = re.compile(
-    r"(?i)unnamed: ?\d+|index|idx|#|(row|s|sr|sl|serial)?[ ._]*(no|nr|num|number)\.?|row[ ._]?(names?)?"
+    r"(?i)unnamed: ?\d+|index|idx|#|(row|s|sr|sl|serial)?[ ._]*(no|nr|num|number)\.?"
+    r"|row[ ._]?(names?)?"
 )
 _SERIAL = re.compile(r"(?i:number|code|[ _](no|nr))\.?$|[a-z]No$")
 _IDENTIFIER = re.compile(r"(?i)id|.*(uuid|guid)|(customer|user|patient|passenger|client|row)id")

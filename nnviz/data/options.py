@@ -21,22 +21,31 @@ LAYOUT_OPTIONS = ("separator", "header", "decimal", "encoding", "sheet")
 class ReadOptions(Options):
     """A layout option of None means "work it out"."""
 
-    label: str | bool = Field(True, description="The column that holds each row's class.")
+    label: str | bool = Field(default=True, description="The column that holds each row's class.")
     label_bins: int | None = Field(
-        None, ge=2, description="Cut a continuous label into this many classes of equal size."
+        default=None,
+        ge=2,
+        description="Cut a continuous label into this many classes of equal size.",
     )
     separator: str | None = Field(
-        None, description="What divides cells: comma, semicolon, tab, bar, space or a character."
+        default=None,
+        description="What divides cells: comma, semicolon, tab, bar, space or a character.",
     )
-    header: bool | None = Field(None, description="Whether the first row names the columns.")
-    decimal: str | None = Field(None, description="The decimal mark: point or comma.")
-    encoding: str | None = Field(None, description="The text encoding, such as utf-8 or cp1252.")
-    sheet: str | None = Field(None, description="The sheet of a workbook, or the file in a zip.")
+    header: bool | None = Field(
+        default=None, description="Whether the first row names the columns."
+    )
+    decimal: str | None = Field(default=None, description="The decimal mark: point or comma.")
+    encoding: str | None = Field(
+        default=None, description="The text encoding, such as utf-8 or cp1252."
+    )
+    sheet: str | None = Field(
+        default=None, description="The sheet of a workbook, or the file in a zip."
+    )
     roles: tuple[tuple[str, ForcedRole], ...] = Field(
-        (), description="Roles for columns, such as zip=category,age=number,notes=left-out."
+        default=(), description="Roles for columns, such as zip=category,age=number,notes=left-out."
     )
     gaps: Literal["mean", "median", "zero", "drop"] = Field(
-        "mean", description="What fills an empty number cell, or drop to leave its row out."
+        default="mean", description="What fills an empty number cell, or drop to leave its row out."
     )
 
     def as_text(self) -> dict[str, str]:

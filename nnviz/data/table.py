@@ -51,14 +51,17 @@ class Field:
     numbers: NDArray[Any]  # NaN where the cell is no number
     text: Text | None = None
     named: bool = True  # False where nnviz made the name up
+    slot: int | None = None  # the column of the Table's matrix of which `numbers` is a view
 
     @cached_property
     def number_count(self) -> int:
-        return len(self.numbers) if self.numbers.dtype == np.uint8 else int(self.has_number().sum())
+        if self.numbers.dtype == np.uint8:
+            return len(self.numbers)
+        return int(np.count_nonzero(self.has_number()))
 
     @cached_property
     def word_count(self) -> int:
-        return int(self.has_word().sum()) if self.text else 0
+        return int(np.count_nonzero(self.has_word())) if self.text else 0
 
     @cached_property
     def distinct(self) -> int:
@@ -90,11 +93,13 @@ class Field:
         return len(self.numbers) - self.number_count - self.word_count
 
     def has_number(self) -> NDArray[np.bool_]:
-        return np.equal(self.numbers, self.numbers)
+        return ~np.isnan(self.numbers)
 
     def has_word(self) -> NDArray[np.bool_]:
         if not self.text:
             return np.zeros(len(self.numbers), bool)
+        if not self.number_count:
+            return self.text.codes >= 0
         return (self.text.codes >= 0) & ~self.has_number()
 
     def present(self) -> NDArray[Any]:
@@ -169,6 +174,7 @@ class Table:
     guessed_encoding: str | None = None  # a legacy encoding that the user should know of
     as_it_stands: bool = False  # an array: every column is a feature, and no role is guessed
     digest: str = ""
+    matrix: NDArray[Any] | None = None  # the numbers of the fields that have a slot
 
     @property
     def rows(self) -> int:
@@ -192,7 +198,7 @@ class Table:
 
     def take(self, rows: NDArray[Any]) -> "Table":
         fields = tuple(field.take(rows) for field in self.fields)
-        return replace(self, fields=fields, lines=self.lines[rows])
+        return replace(self, fields=fields, lines=self.lines[rows], matrix=None)
 
     def in_file_order(self) -> "Table":
         """Undo gaps=drop, which moves the incomplete rows to the end."""

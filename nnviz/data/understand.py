@@ -2,19 +2,18 @@
 
 import hashlib
 import json
+import math
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from nnviz.data import notes
 from nnviz.data.changes import Change, Changes
 from nnviz.data.classes import categories_of, classes_of, is_continuous
 from nnviz.data.dataset import Column, Dataset, Role
 from nnviz.data.label import guess_label
-from nnviz.data.matrix import gather
+from nnviz.data.matrix import gather, plain_means, sharing
 from nnviz.data.names import is_personal_name
 from nnviz.data.options import ReadOptions
 from nnviz.data.pixels import image_shape
@@ -47,22 +46,24 @@ def understand(table: Table, name: str, options: ReadOptions, limits: Limits) ->
 
     labels = classes_of(kept.field(label), options.label_bins, limits) if label else None
     numeric = _having(table, roles, "number")
-    matrix = gather([field.numbers for field in numeric], table.rows)
+    matrix = gather(table, numeric)
+    names = [field.name for field in numeric]
+    means = dict(zip(names, plain_means(matrix[:rows]), strict=True))
     data = Dataset(
         name=name,
-        columns=tuple(_column(field, *roles[field.name]) for field in kept.fields),
+        columns=tuple(_column(field, roles, means) for field in kept.fields),
         numbers=matrix[:rows],
         categories={field.name: categories_of(field) for field in _having(kept, roles, "category")},
         labels=labels,
         identifiers=_identifiers(table, roles),
         continuous_label=continuous,
-        image_shape=image_shape([field.name for field in numeric], matrix),
+        image_shape=image_shape(names, matrix),
         headline="",
         notes=(),
         changes=Changes(tuple(changes)),
         options=options,
         digest=_digest(table, options),
-        table=_sharing(table, numeric, matrix),
+        table=sharing(table, numeric, matrix),
     )
     return replace(data, headline=notes.headline(data), notes=tuple(notes.notes(data)))
 
@@ -160,7 +161,10 @@ def _move_gaps_last(table: Table, roles: Roles) -> tuple[Table, int]:
     return ordered, int(complete.sum())
 
 
-def _column(field: Field, role: Role, reason: str | None) -> Column:
+def _column(field: Field, roles: Roles, means: dict[str, float]) -> Column:
+    role, reason = roles[field.name]
+    if math.isfinite(means.get(field.name, math.nan)):  # so it has no gap
+        return Column(field.name, role, reason, 0, means[field.name])
     missing = field.gap_count + (field.word_count if role == "number" else 0)
     has_mean = role == "number" or field.is_number
     return Column(field.name, role, reason, missing, field.mean() if has_mean else None)
@@ -177,19 +181,6 @@ def _identifiers(table: Table, roles: Roles) -> tuple[str, ...]:
         return is_name or reason in (IDENTIFIER, ROW_INDEX)
 
     return tuple(field.name for field in table.fields if identifies(field))
-
-
-def _sharing(table: Table, numeric: list[Field], matrix: NDArray[Any]) -> Table:
-    """The table with its number columns as views of the matrix, so that each is held once."""
-    views = dict(zip((field.name for field in numeric), matrix.T, strict=True))
-
-    def share(field: Field) -> Field:
-        if field.name in views:
-            return replace(field, numbers=views[field.name])
-        # A copy lets go of the matrix that the column was part of before.
-        return replace(field, numbers=field.numbers.copy()) if field.number_count else field
-
-    return replace(table, fields=tuple(map(share, table.fields)))
 
 
 def _digest(table: Table, options: ReadOptions) -> str:

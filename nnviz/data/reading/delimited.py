@@ -5,7 +5,7 @@ The layout is decided from the first lines, and Arrow's parser is told it.
 
 import io
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pyarrow as pa
@@ -17,9 +17,10 @@ from nnviz.data.options import ReadOptions
 from nnviz.data.reading import spelling
 from nnviz.data.reading.bounds import check_columns
 from nnviz.data.reading.dialect import SPACES, Dialect, Record, guess_dialect
-from nnviz.data.reading.fields import make_fields
-from nnviz.data.reading.header import find_start
+from nnviz.data.reading.fields import make_fields, matrix_fields
+from nnviz.data.reading.header import Start, find_start
 from nnviz.data.reading.ragged import as_changes, straighten
+from nnviz.data.reading.small_numbers import count_line_feeds, parse_small_numbers
 from nnviz.data.reading.strays import EMPTY_ROW, TITLE, skip_stray_rows
 from nnviz.data.table import Table
 from nnviz.errors import InputError
@@ -84,30 +85,44 @@ def read_delimited(data: bytes, options: ReadOptions, limits: Limits) -> Table:
         else spelling.guess_decimal(cells, dialect.separator)
     )
     parser = Parser(dialect, decimal, _likely_types(start.titles, sample, decimal))
-    skipped = as_changes(
+    marks = options.decimal or decimal + spelling.OTHER_MARK[decimal]
+    body = _read_body(data, above, start, parser, marks, limits)
+    titles = as_changes(
         (TITLE if record.filled else EMPTY_ROW, record.line, record.text)
         for record in above
         if record is not start.header
     )
+    table = replace(
+        body,
+        layout=Layout(start.header is not None, dialect.separator, decimal),
+        skipped=titles + body.skipped,
+        notes=tuple(note for note in (start.note, doubt) if note),
+    )
+    return skip_stray_rows(table, start.titles, trust_first=options.header is False)
 
+
+def _read_body(
+    data: bytes, above: list[Record], start: Start, parser: Parser, marks: str, limits: Limits
+) -> Table:
+    """Everything below the header, by the quickest way that reads it rightly."""
     text_above = "".join(record.text for record in above)
     offset, first_line = len(text_above.encode()), 1 + text_above.count("\n")
+    titles, dialect = start.titles, parser.dialect
+    if parser.attempts[0].count(pa.uint8()) == len(titles):
+        matrix = parse_small_numbers(data, offset, dialect.separator, len(titles))
+        if matrix is not None:
+            lines = np.arange(first_line, first_line + len(matrix))
+            return Table(matrix_fields(titles, matrix), lines, Layout(), matrix=matrix)
     if columns := _parse_regular(data, offset, parser):
         lines = np.arange(first_line, first_line + len(columns[0]))
-    else:
-        source = io.BytesIO(data)
-        source.seek(offset)
-        clean = straighten(source, first_line, dialect, start, limits)
-        lines, skipped = clean.lines, skipped + clean.skipped
-        columns = parser.parse(pa.py_buffer(clean.data), len(lines), line_breaks=True)
+        return Table(make_fields(titles, columns, marks), lines, Layout())
+    source = io.BytesIO(data)
+    source.seek(offset)
+    clean = straighten(source, first_line, dialect, start, limits)
+    columns = parser.parse(pa.py_buffer(clean.data), len(clean.lines), line_breaks=True)
     if columns is None:
         raise InputError("A row is too long to be read. Check the separator and the quotes.")
-
-    marks = options.decimal or decimal + spelling.OTHER_MARK[decimal]
-    layout = Layout(start.header is not None, dialect.separator, decimal)
-    notes = tuple(note for note in (start.note, doubt) if note)
-    table = Table(make_fields(start.titles, columns, marks), lines, layout, skipped, notes)
-    return skip_stray_rows(table, start.titles, trust_first=options.header is False)
+    return Table(make_fields(titles, columns, marks), clean.lines, Layout(), clean.skipped)
 
 
 def _head(data: bytes, limits: Limits) -> list[str]:
@@ -155,9 +170,7 @@ def _parse_regular(data: bytes, offset: int, parser: Parser) -> list[pa.ChunkedA
     if _has_awkward_quotes(data, offset, end, parser.dialect):
         return None
     body = pa.py_buffer(data).slice(offset, end - offset)
-    codes = np.frombuffer(body, np.uint8)
-    pieces = (codes[at : at + MB] for at in range(0, len(codes), MB))
-    breaks = sum(int(np.count_nonzero(piece == ord("\n"))) for piece in pieces)
+    breaks = count_line_feeds(np.frombuffer(body, np.uint8))
     return parser.parse(body, breaks + 1, line_breaks=False)
 
 

@@ -39,11 +39,7 @@ class Dialect:
         if self.quote not in line:
             cells = line.split(None if self.separator == SPACES else self.separator)
         elif self.separator == SPACES:
-            found = re.findall(
-                f"{self.quote}((?:[^{self.quote}]|{self.quote}{self.quote})*){self.quote}|(\\S+)",
-                line,
-            )
-            cells = [bare or quoted.replace(self.quote * 2, self.quote) for quoted, bare in found]
+            cells = self._split_spaced(line)
         else:
             cells = self._split_quoted(number, lines, following)
         return Record(number, [cell.strip() for cell in cells], "".join(lines))
@@ -60,6 +56,11 @@ class Dialect:
             number += records[-1].text.count("\n")
         return records
 
+    def _split_spaced(self, line: str) -> list[str]:
+        quote = self.quote
+        found = re.findall(rf"{quote}((?:[^{quote}]|{quote}{quote})*){quote}|(\S+)", line)
+        return [bare or quoted.replace(quote * 2, quote) for quoted, bare in found]
+
     def _split_quoted(self, number: int, lines: list[str], following: Iterator[str]) -> list[str]:
         def feed() -> Iterator[str]:
             yield lines[0]
@@ -69,8 +70,14 @@ class Dialect:
             lines.append("")  # the file ended inside the quote
 
         def read(source: Iterable[str], strict: bool) -> list[str]:
-            marks = {"delimiter": self.separator, "quotechar": self.quote}
-            return next(csv.reader(source, skipinitialspace=True, strict=strict, **marks))  # type: ignore[arg-type]
+            rows = csv.reader(
+                source,
+                delimiter=self.separator,
+                quotechar=self.quote,
+                skipinitialspace=True,
+                strict=strict,
+            )
+            return next(rows)
 
         try:
             try:
@@ -80,6 +87,8 @@ class Dialect:
                     raise
                 return read(lines, strict=False)  # only a stray character after a closing quote
         except csv.Error:
+            if len(lines) == 1:
+                raise InputError(f"A cell on line {number:,} is too long. Shorten it.") from None
             raise InputError(
                 f"A quote ({self.quote}) opens on line {number:,} and is not closed. "
                 "Close it or remove it."

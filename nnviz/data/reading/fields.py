@@ -41,6 +41,14 @@ def make_fields(titles: Sequence[str], columns: list[Any], marks: str = ".,") ->
     )
 
 
+def matrix_fields(titles: Sequence[str], matrix: NDArray[Any]) -> tuple[Field, ...]:
+    """Views of the columns of a matrix that holds no infinity."""
+    return tuple(
+        Field(name, matrix[:, slot], named=bool(titles[slot].strip()), slot=slot)
+        for slot, name in enumerate(distinct_names(titles))
+    )
+
+
 def distinct_names(titles: Sequence[str]) -> list[str]:
     """An empty title becomes column_3; the second "age" becomes age_2."""
     cleaned = [" ".join(title.split()) for title in titles]

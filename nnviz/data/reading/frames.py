@@ -10,8 +10,8 @@ import pyarrow as pa
 
 from nnviz.data.dataset import Layout
 from nnviz.data.reading.bounds import check_cells, check_columns, check_unpacked
-from nnviz.data.reading.fields import distinct_names, make_fields
-from nnviz.data.table import Table
+from nnviz.data.reading.fields import distinct_names, make_fields, matrix_fields
+from nnviz.data.table import Field, Table
 from nnviz.errors import InputError
 from nnviz.limits import Limits
 
@@ -30,7 +30,8 @@ def read_frame(frame: "pd.DataFrame", limits: Limits) -> Table:
     if any(index.names) or index.dtype.kind not in "iu":
         titles = [str(name or "") for name in index.names] + titles
         columns = [_column(index.get_level_values(i)) for i in range(index.nlevels)] + columns
-    return _with_digest(_table(titles, columns, len(frame)))
+    table = _table(titles, columns, len(frame))
+    return replace(table, digest=_digest("", table.fields))
 
 
 def read_array(source: Any, limits: Limits) -> Table:
@@ -51,9 +52,15 @@ def read_array(source: Any, limits: Limits) -> Table:
             "Reshape it: x.reshape(len(x), -1), or x.reshape(1, -1) for one row."
         )
     check_columns(array.shape[1], limits)
-    columns = [pa.array(column) for column in np.array(array.T, order="C")]
-    table = _table([""] * len(columns), columns, len(array))
-    return _with_digest(replace(table, layout=Layout(header=False), as_it_stands=True))
+    titles, matrix = [""] * array.shape[1], np.array(array, order="C")  # a copy, as in _column
+    if matrix.dtype != np.uint8 and np.isinf(matrix).any():
+        fields = make_fields(titles, [pa.array(column) for column in matrix.T])
+    else:
+        fields = matrix_fields(titles, matrix)
+    digest = hashlib.sha256(repr((matrix.shape, matrix.dtype.str)).encode())
+    digest.update(matrix.reshape(-1).data)
+    lines, layout = np.arange(1, len(matrix) + 1), Layout(header=False)
+    return Table(fields, lines, layout, as_it_stands=True, digest=digest.hexdigest(), matrix=matrix)
 
 
 def with_labels(table: Table, labels: Any) -> Table:
@@ -66,7 +73,7 @@ def with_labels(table: Table, labels: Any) -> Table:
         )
     name = distinct_names([*(field.name for field in table.fields), "label"])[-1]
     added = make_fields([name], [_column(values.ravel())])
-    return _with_digest(replace(table, fields=table.fields + added))
+    return replace(table, fields=table.fields + added, digest=_digest(table.digest, added))
 
 
 def read_parquet(data: bytes, limits: Limits) -> Table:
@@ -100,12 +107,12 @@ def _table(titles: Sequence[str], columns: list[Any], rows: int) -> Table:
     return Table(make_fields(titles, columns), np.arange(1, rows + 1), Layout())
 
 
-def _with_digest(table: Table) -> Table:
-    digest = hashlib.sha256(repr((table.rows, table.as_it_stands)).encode())
-    for field in table.fields:
-        digest.update(repr((field.name, field.numbers.dtype.str)).encode())
+def _digest(before: str, fields: Sequence[Field]) -> str:
+    digest = hashlib.sha256(before.encode())
+    for field in fields:
+        digest.update(repr((field.name, field.numbers.dtype.str, field.numbers.shape)).encode())
         digest.update(np.ascontiguousarray(field.numbers).data)
         if field.text:
             digest.update(field.text.codes.data)
             digest.update(repr(field.text.values.to_pylist()).encode())
-    return replace(table, digest=digest.hexdigest())
+    return digest.hexdigest()

@@ -2,12 +2,13 @@
 
 import re
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import islice, pairwise
 
 from nnviz.data.reading.dialect import COMMENT, Record, usual_width
 from nnviz.data.reading.spelling import is_number, is_word
 
 _HASH = re.compile(r"^#\s+")  # NumPy writes its header as a comment
+_MOST_COLUMNS = 200  # of a wide table, so many are enough to tell names from values
 _YEARS = range(1800, 2100)
 
 
@@ -70,7 +71,8 @@ def _titles(record: Record) -> list[str]:
 def _first_data_row(rows: list[Record]) -> Record:
     """The first row with numbers where the table has numbers; in a table of words, the first."""
     later = [row.cells for row in rows[len(rows) // 2 :][:20]]
-    numeric = [i for i, cells in enumerate(zip(*later, strict=False)) if _are_numbers(cells)]
+    columns = islice(enumerate(zip(*later, strict=False)), _MOST_COLUMNS)
+    numeric = [position for position, cells in columns if _are_numbers(cells)]
     for row in rows:
         cells = [row.cells[i] for i in numeric if i < len(row.cells)]
         words = sum(map(is_word, cells))

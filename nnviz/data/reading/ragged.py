@@ -61,10 +61,11 @@ def straighten(
 
 
 def as_changes(skipped: Iterable[Skip]) -> tuple[Change, ...]:
-    groups = defaultdict(list)
+    lines, texts = defaultdict(list), defaultdict(list)
     for reason, line, text in skipped:
-        groups[reason].append((line, text.rstrip()))
-    return tuple(Change.of(reason, *zip(*group, strict=True)) for reason, group in groups.items())
+        lines[reason].append(line)
+        texts[reason].append(text.rstrip())
+    return tuple(Change.of(reason, lines[reason], texts[reason]) for reason in lines)
 
 
 def _is_regular(line: str, dialect: Dialect, width: int) -> bool:

@@ -26,7 +26,9 @@ def _plain(mark: str) -> str:
 def _dressed(mark: str) -> str:
     """With thousands separators, a currency or per cent sign, or an accountant's minus."""
     group = f"[{OTHER_MARK[mark]}'’{_SPACE}]"
-    grouped = rf"[1-9][0-9]{{0,2}}(?:{group}[0-9]{{3}})+|[1-9][0-9]?(?:{group}[0-9]{{2}})+{group}[0-9]{{3}}"
+    thousands = f"{group}[0-9]{{3}}"
+    lakhs = f"[1-9][0-9]?(?:{group}[0-9]{{2}})+{thousands}"
+    grouped = f"[1-9][0-9]{{0,2}}(?:{thousands})+|{lakhs}"
     digits = rf"(?:(?:{grouped}|[0-9]+)(?:[{mark}][0-9]*)?|[{mark}][0-9]+)(?:[eE][-+−]?[0-9]+)?"
     amount = rf"{digits}(?:[{_SPACE}]?[%$€£¥₹])?"
     signed = rf"[-+−–]?{_MONEY}?{amount}|{_MONEY}[-−]{amount}"

@@ -10,7 +10,8 @@ from nnviz.data.table import STAND_INS, Field, Table, Text
 
 EMPTY_ROW, TITLE = "empty", "title or comment"
 _TOTAL = (
-    r"(?i:(grand |sub-?)?totals?|totale|sum|summe|gesamt|suma|somme|average|avg|mean|итого|合计|合計)"
+    r"(?i:(grand |sub-?)?totals?|totale|sum|average|avg|mean"
+    r"|summe|gesamt|suma|somme|итого|合计|合計)"
     r"( \(.*\))?:?"
 )
 _FOOTER_ROWS = 5
@@ -71,7 +72,7 @@ def _repeated_headers(table: Table, titles: Sequence[str]) -> Mask:
 def _headings(table: Table, filled: NDArray[np.int32], breaks: Mask) -> Mask:
     """Rows that hold only a first cell, with a word that no full row has there."""
     first = table.fields[0]
-    alone = (filled == 1) & first.has_word()
+    alone: Mask = (filled == 1) & first.has_word()
     if not first.text or not alone.any() or filled.max() < 2:
         return np.zeros(table.rows, bool)
     alone &= ~np.isin(first.text.codes, first.text.codes[filled > 1])
@@ -79,14 +80,15 @@ def _headings(table: Table, filled: NDArray[np.int32], breaks: Mask) -> Mask:
         return alone
     # Among names, it may be a row with every value missing, unless it stands apart.
     is_footer = np.logical_and.accumulate((filled <= 1)[::-1])[::-1]
-    return alone & (is_footer | np.append(breaks[1:], False) | np.append(False, breaks[:-1]))
+    alone &= is_footer | np.append(breaks[1:], False) | np.append(False, breaks[:-1])
+    return alone
 
 
 def _comments(first: Field) -> Mask:
     if not first.text:
         return np.zeros(len(first.numbers), bool)
     found = first.text.matches(r"#(\s.*|[-\d.]+)" if _mostly_numbers(first) else r"#\s.*")
-    return found & (found.mean() < 0.5)
+    return found if found.mean() < 0.5 else np.zeros_like(found)
 
 
 def _words_for_numbers(table: Table, first_row: int) -> Mask:
