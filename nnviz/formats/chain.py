@@ -65,6 +65,10 @@ class Foreign:
     def scales_itself(self) -> bool:
         return isinstance(self.steps[0], Affine)
 
+    @property
+    def ends_in_logits(self) -> bool:
+        return not isinstance(self.steps[-1], str | Activation)
+
     def with_activations(self, activations: Sequence[Activation]) -> "Foreign":
         given = iter(activations)
         steps = tuple(next(given) if step == "unstated" else step for step in self.steps)

@@ -13,6 +13,9 @@ from nnviz.probe import Probe
 from nnviz.wording import number
 
 TOLERANCE = 5e-5
+WHAT_TO_CHECK = (
+    "Check the order of the inputs and of the classes, and which rows your scaler was fitted on."
+)
 
 
 @dataclass(frozen=True, eq=False)

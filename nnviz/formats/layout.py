@@ -125,9 +125,11 @@ def _wrong_width(data: Dataset, named: Sequence[Feed], layout: str, width: int) 
         and (column.role == "left-out" or (column.role == "label" and data.options.label is True))
     ]
     if given < width and aside and not named:
-        hint = f"nnviz set aside {', '.join(aside[:5])}, which may be among the inputs"
+        hint = f"nnviz set aside {', '.join(aside[:5])}: give a role to any that is an input"
+    elif given > width and numbers != width and not named:
+        hint = "Leave out any column that is no input, such as your predictions or a split"
     elif numbers == width and not named:
-        hint = "The number columns alone would fit"
+        hint = "The number columns alone would fit, so leave the rest out"
     else:
         hint = "Check the label and the columns that are left out"
-    return InputError(f"{start} {hint}; name the model's columns in order with inputs.")
+    return InputError(f"{start} {hint}; or name the model's columns in order with inputs.")

@@ -17,7 +17,7 @@ from nnviz.errors import InputError
 from nnviz.formats import held_out
 from nnviz.formats.chain import Foreign
 from nnviz.formats.columns import features, leave_out, meet_saved, roles_of
-from nnviz.formats.confirm import Confirmation, confirm
+from nnviz.formats.confirm import WHAT_TO_CHECK, Confirmation, confirm
 from nnviz.formats.foreign import input_names, meet_foreign
 from nnviz.formats.guards import listed
 from nnviz.formats.layout import choose_columns
@@ -45,11 +45,6 @@ def run_imported(source: Any, model: Any, keywords: Mapping[str, Any], limits: L
         way_out = f"With {stated} it does." if fix else WHAT_TO_CHECK
         raise InputError(f"{check.message} {way_out}")
     return run
-
-
-WHAT_TO_CHECK = (
-    "Check the order of the inputs and of the classes, and which rows your scaler was fitted on."
-)
 
 
 def import_and_confirm(
