@@ -1,13 +1,13 @@
 """Two networks laid over each other, or many stacked, always on shared bins."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from nnviz.arrays import Vector
 from nnviz.charts.histograms import SHARE_AXIS
-from nnviz.charts.stacks import Bins, Row, stack_chart
+from nnviz.charts.stacks import FAINTEST, Bins, Row, stack_chart, undrawn_note
 from nnviz.charts.style import (
     CLASSES,
     REFERENCE,
@@ -27,7 +27,7 @@ from nnviz.comparison import Side
 from nnviz.measure.outputs import regroup_probabilities
 from nnviz.measure.profile import Stage
 from nnviz.measure.stats import Stats
-from nnviz.wording import number, percent
+from nnviz.wording import count, number, percent
 
 PAIR = (REFERENCE, VALUES)  # the earlier side, and the present one
 NOUNS = {"a": "activation a", "z": "sum z"}
@@ -47,13 +47,19 @@ class Place(NamedTuple):
 
     @property
     def remarks(self) -> list[str]:
-        return [_remark(self.bins, stats) for stats in self.values]
+        return [_remark(stats, self.noun == NOUNS["a"]) for stats in self.values]
 
 
 def overlay_charts(pair: Sequence[Side], stage: Stage = "a", most: int = 3) -> list[Figure]:
-    """The input, up to `most` layers from first to last, and the confidence."""
-    places = [*_input_places(pair), *_layer_places(pair, stage, most)]
-    charts = [_overlay(pair, p.bins, p.heights, p.remarks, p.title, p.noun) for p in places]
+    """The input if it differs, up to `most` layers from first to last, and the confidence."""
+    same_input = np.array_equal(pair[0].inputs.sums, pair[1].inputs.sums)
+    places = [*([] if same_input else _input_places(pair)), *_layer_places(pair, stage, most)]
+    charts = [
+        _overlay(
+            pair, p.bins, p.heights, p.remarks, p.title, p.noun, undrawn_note(p.bins, p.values)
+        )
+        for p in places
+    ]
     return [*charts, _overlay(pair, *_confidences(pair), "Confidence", "highest probability")]
 
 
@@ -68,8 +74,7 @@ def sweep_charts(sides: Sequence[Side], stage: Stage, with_input: bool) -> list[
 
     charts = []
     for place in [*(_input_places(sides) if with_input else []), *_layer_places(sides, stage, 2)]:
-        hidden = any(stats and place.bins.hides_zeros(stats) for stats in place.values)
-        notes = ["Exact zeros not drawn" if hidden else "All values"]
+        notes = [undrawn_note(place.bins, place.values) or "All values"]
         charts.append(
             stack_chart(
                 rows(place.heights, place.remarks), place.bins, place.title, notes, place.noun
@@ -165,7 +170,7 @@ def _layer_places(sides: Sequence[Side], stage: Stage, most: int) -> list[Place]
     lows, highs = zip(*(each.bounds for side in sides for each in side.activations), strict=True)
     bounded = stage == "a" and np.isfinite([*lows, *highs]).all()
     every = [stats for values in table for stats in values if stats]
-    bins = Bins.shared_by(every, (min(lows), max(highs)) if bounded else None)
+    bins = Bins.shared_by(every, (min(lows), max(highs)) if bounded else None, FAINTEST)
     return [
         Place(f"Layer {index + 1}", NOUNS[stage], bins, values)
         for index, values in zip(shown, table, strict=True)
@@ -183,13 +188,15 @@ def _confidences(sides: Sequence[Side]) -> tuple[Bins, list[Vector | None], list
     return Bins(edges, False), heights, remarks
 
 
-def _remark(bins: Bins, stats: Stats | None) -> str:
+def _remark(stats: Stats | None, activated: bool) -> str:
     if stats is None:
         return "no values here"
+    spread = f"std {number(stats.std)}"
     if stats.saturated_share >= 0.005:
-        return f"std {number(stats.std)}, {percent(stats.saturated_share)} saturated"
-    zeros = f", {percent(stats.zero_share)} zero (not drawn)" if bins.hides_zeros(stats) else ""
-    return f"std {number(stats.std)}{zeros}"
+        return f"{spread}, {percent(stats.saturated_share)} saturated"
+    if activated and stats.dead_units:
+        return f"{spread}, {count(stats.dead_units, 'dead unit')}"
+    return f"{spread}, {percent(stats.zero_share)} zero" if stats.zero_share >= 0.005 else spread
 
 
 def _overlay(
@@ -199,6 +206,7 @@ def _overlay(
     remarks: Sequence[str],
     title: str,
     noun: str,
+    footnote: str = "",
 ) -> Figure:
     traces = []
     for side, each, colour in zip(pair, heights, PAIR, strict=True):
@@ -219,4 +227,5 @@ def _overlay(
             }
         )
     notes = [f"{side.name}: {remark}" for side, remark in zip(pair, remarks, strict=True)]
-    return figure(traces, title, notes, x=bins.axis(noun), y=dict(SHARE_AXIS), showlegend=True)
+    axes: dict[str, Any] = {"x": bins.axis(noun), "y": dict(SHARE_AXIS)}
+    return figure(traces, title, [*notes, footnote], height=260, showlegend=True, **axes)

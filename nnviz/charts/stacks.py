@@ -19,6 +19,7 @@ from nnviz.measure.stats import Stats
 from nnviz.panels import needs_magnitude
 
 MOST_LABELS = 12
+FAINTEST = 1e-3  # GELU's tail reaches 1e-38, and would take up most of a log axis
 
 
 class Bins(NamedTuple):
@@ -28,17 +29,22 @@ class Bins(NamedTuple):
     magnitude: bool
 
     @classmethod
-    def shared_by(cls, every: Sequence[Stats], bounds: tuple[float, float] | None = None) -> Self:
+    def shared_by(
+        cls, every: Sequence[Stats], bounds: tuple[float, float] | None = None, faintest: float = 0
+    ) -> Self:
+        """A log axis stops at `faintest` times the size of the smallest set."""
         if needs_magnitude(every):
-            return cls(magnitude_edges(every), True)
+            floor = faintest * min(stats.rms for stats in every if stats.rms)
+            return cls(magnitude_edges(every, floor=floor), True)
         return cls(shared_edges(every, bounds), False)
 
     def heights(self, stats: Stats) -> Vector:
         count = magnitude_histogram if self.magnitude else linear_histogram
-        return shares(count(stats, self.edges), self.hides_zeros(stats))
+        return shares(count(stats, self.edges), hide_zeros=SPIKE <= stats.zero_share < 1)
 
-    def hides_zeros(self, stats: Stats) -> bool:
-        return stats.zero_share > 0 if self.magnitude else SPIKE <= stats.zero_share < 1
+    def undrawn(self, stats: Stats) -> float:
+        """The share of values left out: a spike of zeros, and whatever is off the axis."""
+        return round(1 - float(self.heights(stats).sum()), 2)
 
     def axis(self, noun: str) -> dict[str, object]:
         title = f"size of {noun}, log scale" if self.magnitude else noun
@@ -90,6 +96,11 @@ def stack_chart(
         x=bins.axis(noun),
         y={**labels, "range": [len(rows) - 0.9, -1]},
     )
+
+
+def undrawn_note(bins: Bins, every: Sequence[Stats | None]) -> str:
+    left_out = any(bins.undrawn(stats) for stats in every if stats)
+    return "Zeros and far tails are not drawn" if left_out else ""
 
 
 def stack_height(rows: int) -> int:

@@ -116,11 +116,12 @@ def shared_edges(
     return linear_edges(min(*lows, 0.0), max(*highs, 0.0), most)
 
 
-def magnitude_edges(layers: Sequence[Stats], most: int = MOST_BINS) -> Vector:
+def magnitude_edges(layers: Sequence[Stats], most: int = MOST_BINS, floor: float = 0) -> Vector:
     """One set of bins, even in log |value|, for layers of very different sizes."""
     ranges = [_magnitude_range(stats.buckets) for stats in layers if len(stats.buckets.keys)]
     lows, highs = zip(*(ranges or [(-4.0, 0.0)]), strict=True)
-    powers = linear_edges(min(lows), max(*highs, min(lows) + 4), most)
+    low = max(min(lows), math.log2(floor)) if floor else min(lows)
+    powers = linear_edges(low, max(*highs, low + 4), most)
     # Rounding to the eight binary digits of a bucket's edge keeps the counts exact.
     digits, exponents = np.frexp(2.0**powers)
     return np.asarray(np.ldexp(np.round(digits * 256) / 256, exponents))

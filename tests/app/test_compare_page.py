@@ -54,7 +54,6 @@ def test_a_link_brings_back_the_pinned_side(open_app):
     [
         ("gain=big", "gain cannot be"),
         ("hidden=9000x9", "too large"),
-        ("0123abcd", "did not travel"),
     ],
 )
 def test_a_pin_that_cannot_be_used_is_named_and_replaced(open_app, pin, complaint):
@@ -91,6 +90,12 @@ def test_the_trained_sides_can_be_compared_and_are_kept(open_app):
     assert state.active is state.shelf[1]
     assert ":gray[none] → :blue[standard]" in text(app)
     assert len(chart(app, "Loss")["data"]) == 4
+
+
+def test_a_link_to_trained_weights_brings_back_their_settings(open_app):
+    app = open_app(page="compare", pin=f"{PIN} weights=0123abcd", activation="tanh")
+    assert "did not travel" in app.info[0].value
+    assert ":gray[none] → :blue[standard]" in text(app)
 
 
 def test_training_needs_a_label(open_app):

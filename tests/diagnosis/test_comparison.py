@@ -95,3 +95,9 @@ def test_any_two_networks_can_be_drawn_together(other):
     if odd.profile.overflow is None:
         size, *_ = map(go.Figure, gradient_charts(measure_gradients(odd)))
         assert len(size.data[0].y) == len(odd.network.layers)
+
+
+def test_gelus_far_tail_does_not_take_over_a_log_axis():
+    run = nnviz.run("wine", hidden="64x10", gain=2, activation="gelu")
+    low, high = sweep_charts([Side.of("gelu", run)], "a", False)[0]["layout"]["xaxis"]["range"]
+    assert -4 < low < 0 < 3 < high < 5

@@ -147,7 +147,7 @@ def test_one_class_is_a_note_that_measures_the_head_start():
     run = nnviz.run(sample("digits"), preset="one-class")
     note, means = finding(run, "one-class"), np.sort(run.logits().mean(axis=0))
     assert (note.severity, note.fix) == ("note", None)
-    assert f"head start of {means[-1] - means[:-1].mean():.3g}" in note.message
+    assert f"leads the others by {means[-1] - means[:-1].mean():.3g}" in note.message
 
 
 def test_layers_before_an_overflow_keep_their_findings():

@@ -79,9 +79,9 @@ def one_class(case: Case) -> Verdict | None:
     return Verdict.of(
         False,
         None,
-        f"{fault}: its logit has a head start of {number(lead)} on the others, and logits vary "
-        f"by {number(logits.row_std)} from row to row.",
-        "Random weights favour some class by chance, and only training cures that.",
+        f"{fault}: random weights give it a head start, which only training removes.",
+        f"Its logit leads the others by {number(lead)} on average, and logits vary by "
+        f"{number(logits.row_std)} from row to row.",
     )
 
 

@@ -1,4 +1,4 @@
-"""The run to compare with. A drawn one is pinned as text, so that it travels in a link."""
+"""The run to compare with. Its settings are pinned as text, so that they travel in a link."""
 
 import streamlit as st
 
@@ -10,27 +10,31 @@ from nnviz.errors import InputError
 
 # Held apart from the shelf, where further training or editing would replace them.
 PINNED_WEIGHTS = "pinned weights"
+MARK = " weights="
 
 
 def pin(state: State) -> None:
     kept = st.session_state[PINNED_WEIGHTS] = state.active
-    state.change({"pin": kept.id if kept else pin_text(state.settings)})
+    state.change({"pin": pin_text(state.settings) + (f"{MARK}{kept.id}" if kept else "")})
 
 
 def pinned_page(page: Page) -> Page:
     """With no pin that can be used, the run on show is pinned."""
     state, data = page.state, page.run.data
-    text = state.get("pin")
+    text, _, weights = state.get("pin").partition(MARK)
     kept: Kept | None = st.session_state.get(PINNED_WEIGHTS)
-    if kept and kept.id == text and kept.run.data.digest == data.digest:
+    if kept and kept.id == weights and kept.run.data.digest == data.digest:
         return Page(state, kept.run, state.id, kept.id)
-    if "=" in text:
+    if weights:
+        st.info(
+            "The pinned weights belong to other data, or did not travel with the link. "
+            "That side is drawn afresh from its settings."
+        )
+    if text:
         try:
             return drawn_page(state, data, read_pin(text))
         except InputError as error:
             st.warning(literal(f"The pin was ignored: {error}"))
-    elif text:
-        st.warning("The pinned weights belong to other data, or did not travel with the link.")
     pin(state)
     return page
 

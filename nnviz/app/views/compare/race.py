@@ -131,7 +131,7 @@ def _keep_both(state: State, race: Race) -> None:
 def _summary(race: Race) -> str:
     settings = race.jobs["now"].trainer.start.settings
     plan = (
-        f"Both get {count(race.until, 'epoch')} of {settings.optimizer}, at a learning rate of "
+        f"Both train to epoch {race.until:,} with {settings.optimizer}, at a learning rate of "
         f"{number(settings.learning_rate)}."
     )
     stops = [
