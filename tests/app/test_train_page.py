@@ -46,7 +46,7 @@ def words(app):
 
 def titles(app):
     figures = [plotly.io.from_json(chart.proto.spec) for chart in app.get("plotly_chart")]
-    return [figure.layout.title.text[3:-4] for figure in figures]
+    return [figure.layout.meta["alt"].split(". ")[0] for figure in figures]
 
 
 def on_show(app):

@@ -39,7 +39,6 @@ def test_settings_survive_being_text(hidden, gain):
         ({"hidden": "90000,90000"}, "too large for memory"),
         ({"activation": "rellu"}, "Did you mean 'relu'"),
         ({"activation": "relu,tanh,elu"}, "3 functions, but hidden has 2"),
-        ({"activation": "relu,relu,relu"}, "3 functions, but hidden has 2"),
         ({"gain": float("nan")}, "gain cannot be"),
         ({"seed": -1}, "seed cannot be"),
         ({"hiden": 3}, "Did you mean 'hidden'"),

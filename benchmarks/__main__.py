@@ -1,0 +1,23 @@
+"""`make bench` runs every section; `make bench ARGS="passes clicks"` runs those."""
+
+import sys
+
+from benchmarks import dashboard, library
+
+SECTIONS = {
+    section.__name__: section
+    for section in (
+        library.passes,
+        library.training,
+        library.reading,
+        library.growth,
+        library.starting,
+        dashboard.clicks,
+        dashboard.cold_start,
+    )
+}
+
+if unknown := set(sys.argv[1:]) - set(SECTIONS):
+    sys.exit(f"No section called {unknown.pop()}. Choose from {', '.join(SECTIONS)}.")
+for name in sys.argv[1:] or SECTIONS:
+    SECTIONS[name]()
