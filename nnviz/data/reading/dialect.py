@@ -1,6 +1,7 @@
 """Which characters divide and quote cells, judged from the first lines."""
 
 import csv
+import io
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -98,14 +99,18 @@ class Dialect:
 def guess_dialect(lines: list[str], separator: str | None) -> Dialect:
     """The separator that cuts the lines most evenly and cleanly; of equals, the first here."""
     text = "".join(lines)
-    quote = max("\"'", key=lambda mark: _count_quoted(text, mark))
+    quote = max("\"'", key=lambda mark: len(_quoted(mark).findall(text)) if mark in text else 0)
     if separator:
         return Dialect(separator, quote)
-    marks = [mark for mark in "\t;|," if mark in text] + [SPACES]
-    fits = {mark: _fit(Dialect(mark, quote), lines) for mark in marks}
-    best = max(marks, key=fits.__getitem__)
+    bare = _quoted(quote).sub("quoted", text) if quote in text else text
+    marks = [mark for mark in ("\t", ";", "|", ",", SPACES) if mark in bare]
+    if "\t" in bare and SPACES not in bare:
+        marks.append(SPACES)
+    fits = {mark: _fit(Dialect(mark, quote), io.StringIO(bare)) for mark in marks}
+    if any(fits.values()):
+        return Dialect(max(marks, key=fits.__getitem__), quote)
     # In a file of one column nothing fits, and any comma is part of a cell.
-    return Dialect(best if fits[best] else ";" if "," in text else ",", quote)
+    return Dialect(";" if "," in bare else ",", quote)
 
 
 def usual_width(records: list[Record]) -> int:
@@ -122,13 +127,13 @@ def usual_width(records: list[Record]) -> int:
     return width if count > below or count > widths[1] else 1
 
 
-def _count_quoted(text: str, quote: str) -> int:
-    if quote not in text:
-        return 0
-    return len(re.findall(rf"(?<![^,;|\s]){quote}[^{quote}\n]*{quote}(?![^,;|\s])", text))
+def _quoted(quote: str) -> re.Pattern[str]:
+    """A whole cell in quotes, whatever the separator is."""
+    inside = f"(?:[^{quote}\\n]|{quote}{quote})*+"
+    return re.compile(rf"(?<![^,;|\s]){quote}{inside}{quote}(?![^,;|\s])")
 
 
-def _fit(dialect: Dialect, lines: list[str]) -> float:
+def _fit(dialect: Dialect, lines: Iterable[str]) -> float:
     records = dialect.records(lines)
     width = usual_width(records)
     if width == 1:

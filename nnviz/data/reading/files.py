@@ -13,6 +13,8 @@ from dataclasses import replace
 from pathlib import Path, PurePosixPath
 from typing import IO
 
+import pyarrow as pa
+
 from nnviz.data.options import ReadOptions
 from nnviz.data.reading.bounds import check_size, check_unpacked
 from nnviz.data.reading.delimited import read_delimited
@@ -48,6 +50,7 @@ def read_bytes(data: bytes, options: ReadOptions, limits: Limits) -> Table:
     with ThreadPoolExecutor(1) as pool:  # hashing needs no interpreter, so it runs alongside
         digest = pool.submit(hashlib.sha256, data)
         table = _read(data, options, limits)
+    pa.default_memory_pool().release_unused()  # or Arrow keeps what the parser needed
     return replace(table, digest=digest.result().hexdigest())
 
 
@@ -89,12 +92,14 @@ def _read_zip(data: bytes, options: ReadOptions, limits: Limits, depth: int) -> 
     except (*_BROKEN_ARCHIVE, NotImplementedError):
         raise _broken() from None
     sizes = {entry.filename: entry.file_size for entry in archive.infolist() if not entry.is_dir()}
-    if "[Content_Types].xml" in sizes or "content.xml" in sizes:
+    if "xl/workbook.xml" in sizes:
         check_unpacked(sum(sizes.values()), limits)
         for name in sizes:
-            if name.endswith(".xml") and "sheets/" in name:
+            if name.endswith(".xml"):
                 check_sheet_areas(_unpack_member(archive, name, limits), limits)
         return read_workbook(data, options, limits)
+    if "[Content_Types].xml" in sizes or "content.xml" in sizes:
+        raise InputError("The file is an office document, but not .xlsx. Save it as .xlsx or CSV.")
     names = _tables_in(sizes)
     chosen = choose_sheet(names, options.sheet if len(names) > 1 else None)
     inner = _unpack_member(archive, chosen, limits)

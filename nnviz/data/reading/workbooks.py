@@ -28,7 +28,8 @@ def read_workbook(data: bytes, options: ReadOptions, limits: Limits) -> Table:
         names = book.sheet_names
         visible = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
         wanted = [choose_sheet(names, options.sheet)] if options.sheet else visible or names
-        sheet = max(map(book.get_sheet_by_name, wanted), key=lambda s: s.height * s.width)
+        sheets = (book.get_sheet_by_name(name, load_merged_cells=False) for name in wanted)
+        sheet = max(sheets, key=lambda s: s.height * s.width)
     except InputError:
         raise
     except (CalamineError, OSError, ValueError):
