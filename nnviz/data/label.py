@@ -56,6 +56,10 @@ def guess_label(fields: Sequence[Field]) -> Field | None:
     return _by_name(fields) if stem is None else _by_values(fields)
 
 
+def is_label_name(field: Field) -> bool:
+    return _name_score(field) >= SURE
+
+
 def _by_name(fields: Sequence[Field]) -> Field | None:
     scores = {field: _score(field, fields) for field in reversed(fields)}
     best = max(scores, key=scores.__getitem__)

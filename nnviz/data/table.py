@@ -93,7 +93,8 @@ class Field:
         return len(self.numbers) - self.number_count - self.word_count
 
     def has_number(self) -> NDArray[np.bool_]:
-        return ~np.isnan(self.numbers)
+        gaps: NDArray[np.bool_] = np.isnan(self.numbers)
+        return ~gaps
 
     def has_word(self) -> NDArray[np.bool_]:
         if not self.text:

@@ -12,12 +12,12 @@ from nnviz.data import notes
 from nnviz.data.changes import Change, Changes
 from nnviz.data.classes import categories_of, classes_of, is_continuous
 from nnviz.data.dataset import Column, Dataset, Role
-from nnviz.data.label import guess_label
+from nnviz.data.label import guess_label, is_label_name
 from nnviz.data.matrix import gather, plain_means, sharing
 from nnviz.data.names import is_personal_name
 from nnviz.data.options import ReadOptions
 from nnviz.data.pixels import image_shape
-from nnviz.data.roles import BY_CHOICE, IDENTIFIER, ROW_INDEX, guess_role, holds_row_names
+from nnviz.data.roles import BY_CHOICE, EMPTY, IDENTIFIER, ROW_INDEX, guess_role, holds_row_names
 from nnviz.data.table import Field, Table
 from nnviz.errors import InputError
 from nnviz.limits import Limits
@@ -101,17 +101,11 @@ def _choose_label(
     table: Table, roles: Roles, options: ReadOptions, limits: Limits
 ) -> tuple[str | None, str | None]:
     """The names of the label and of a likely label that is continuous."""
+    chosen = None
     if isinstance(options.label, str):
-        chosen: Field | None = table.field(options.label)
+        chosen = table.field(options.label)
     elif options.label and not table.as_it_stands:
-        usable = [field for field in table.fields if roles[field.name][0] != "left-out"]
-        chosen = guess_label(usable)
-        if chosen and chosen.name in dict(options.roles):
-            chosen = None  # the user has called it a feature
-        if chosen and not chosen.is_number and chosen.distinct > limits.max_classes:
-            chosen = None
-    else:
-        chosen = None
+        chosen = _guessed_label(table, roles, options, limits)
     if chosen is None:
         return None, None
     if options.label_bins and chosen.is_number and chosen.distinct > options.label_bins:
@@ -119,6 +113,18 @@ def _choose_label(
     if options.label is True and is_continuous(chosen):
         return None, chosen.name
     return chosen.name, None
+
+
+def _guessed_label(
+    table: Table, roles: Roles, options: ReadOptions, limits: Limits
+) -> Field | None:
+    guess = guess_label([field for field in table.fields if roles[field.name][0] != "left-out"])
+    if guess is None or guess.name in dict(options.roles):  # the user has called it a feature
+        return None
+    empty = (field for field in table.fields if roles[field.name][1] == EMPTY)
+    if any(map(is_label_name, empty)) and not is_label_name(guess):
+        return None  # the label's column is there, waiting to be filled in
+    return guess if is_continuous(guess) or guess.distinct <= limits.max_classes else None
 
 
 def _check_features(roles: Roles) -> None:

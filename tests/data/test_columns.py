@@ -58,6 +58,7 @@ def test_roles(name, values, role, reason):
         ({"lettr": cycle(*"ABC"), "box": measured(), "edge": cycle(*range(16))}, "lettr"),
         ({"x": measured(), "y": measured(), "group": cycle("a", "b")}, "group"),
         ({"Pclass": cycle(1, 2), "Sex": cycle("m", "f"), "Embarked": cycle(*"SCQ")}, None),
+        ({"a": measured(), "b": cycle(0, 1), "label": cycle("")}, None),
         ({"x1": cycle(0, 1), "x2": cycle(0, 1, 2)}, None),
     ],
 )
@@ -103,6 +104,11 @@ def test_spellings_of_one_value_are_joined_but_codes_are_not():
     data = read({"a": measured(), "label": words})
     assert data.classes == ("A", "AaBb", "a", "aabb", "male", "né")
     assert "'MALE' as 'male'" in data.notes[0]
+
+
+def test_na_is_a_class_only_among_codes():
+    assert read({"a": measured(), "label": cycle("EU", "NA", "AS")}).classes == ("AS", "EU", "NA")
+    assert read({"a": measured(), "label": cycle("yes", "NA", "no")}).classes == ("no", "yes")
 
 
 def test_number_spellings():

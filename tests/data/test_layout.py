@@ -126,6 +126,28 @@ def test_headers(text, names, rows):
     assert ([column.name for column in data.columns], data.rows) == (names, rows)
 
 
+@pytest.mark.parametrize("title", ["Made by me, today", "Made by,me,", "@attribute kind {p,q,r}"])
+def test_a_title_with_commas_is_no_header(title):
+    words = load(f"{title}\nhue,size,kind\n".encode() + b"red,big,p\nblue,small,q\n" * 15)
+    assert (words.rows, words.classes) == (30, ("p", "q"))
+
+
+def test_rows_may_stop_short_of_a_header_whose_last_columns_are_mostly_empty():
+    data = load(b"a,b,c,d\n1,2\n3,4\n5,6,7,8\n9,1\n")
+    assert [column.missing for column in data.columns] == [0, 0, 3, 3]
+
+
+def test_decimal_commas_that_cut_cells_in_two_are_refused():
+    with pytest.raises(InputError, match="2 names, but the rows have 4 cells"):
+        load(b"a,b\n1,5,2,5\n3,5,4,5\n")
+
+
+def test_subtotals_are_skipped_and_a_rating_called_average_is_kept():
+    part = b"p,1,2\nAverage,3,5\n" * 10
+    data = load(b"kind,a,b\n" + (part + b"Total,40,70\n") * 2)
+    assert (data.rows, data.changes.frame()["line"].tolist()) == (40, [22, 43])
+
+
 def test_corrections_overrule_the_guesses():
     assert load(b"0,1,2\n5,3,1\n", header=False).rows == 2
     assert load(b"a,b\n5,3\n6,1\n", header=False).rows == 3

@@ -75,7 +75,7 @@ def read_delimited(data: bytes, options: ReadOptions, limits: Limits) -> Table:
         if len(records) < len(head):  # they stopped at an open quote, which this reports
             dialect.split(len(records) + 1, head[len(records)], iter(()))
         raise InputError("The file is empty. Choose one that holds a table.")
-    start = find_start(records, options.header)
+    start = find_start(records, dialect.separator, options.header)
     check_columns(len(start.titles), limits)
     above, sample = records[: start.body], records[start.body :]
     cells = {cell for record in sample for cell in record.cells}

@@ -100,7 +100,7 @@ def _from_text(column: pa.Array, marks: str) -> Cells:
     """Each different text is looked at once, however many rows hold it."""
     encoded = pc.utf8_trim_whitespace(column).dictionary_encode()
     texts = encoded.dictionary
-    is_gap = arrow.matches(texts, spelling.GAP)
+    is_gap = spelling.find_gaps(texts)
     numbers = spelling.parse_numbers(texts, marks[0])
     unread = np.flatnonzero(np.isnan(numbers) & ~is_gap)
     if marks[1:] and len(unread) and arrow.matches(arrow.take(texts, unread), ".*[.,].*").any():

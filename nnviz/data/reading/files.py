@@ -25,7 +25,7 @@ from nnviz.errors import InputError
 from nnviz.limits import MB, Limits
 
 # A short list keeps small Western files from being taken for something exotic.
-ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "cp1252", "cp1251", "gb18030", "cp932")
+ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252", "cp1251", "gb18030", "cp932")
 KINDS = "Choose a CSV, Excel or Parquet file."
 _TABLE_SUFFIXES = (".csv", ".tsv", ".data", ".xlsx", ".parquet", ".gz")
 _BROKEN_ARCHIVE = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, OSError, ValueError)
@@ -158,6 +158,11 @@ def _detect_encoding(data: bytes, length: int) -> str:
     found = chardet.detect(data, max_bytes=max(length, 1), include_encodings=ENCODINGS)
     if found["encoding"] is None:
         family, _, kind = (found["mime_type"] or "").partition("/")
-        what = "binary data" if kind in ("", "octet-stream") else f"{kind.upper()} {family} data"
+        what = (
+            "binary data"
+            if kind in ("", "octet-stream")
+            else f"{kind.removeprefix('x-').upper()} data"
+        )
+        what = f"a {kind.upper()} image" if family == "image" else what
         raise InputError(f"The file holds {what}, not a table. {KINDS}")
     return codecs.lookup(found["encoding"]).name

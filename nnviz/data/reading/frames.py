@@ -98,7 +98,10 @@ def read_parquet(data: bytes, limits: Limits) -> Table:
 def _column(values: Any) -> pa.Array:
     """A copy, so that later edits to the caller's data do not reach the Dataset."""
     try:
-        return pa.array(values.copy(), from_pandas=True)
+        column = pa.array(values.copy(), from_pandas=True)
+        if "extension<" in str(column.type):  # periods and intervals read best as pandas shows them
+            return pa.array(values.astype("str"), from_pandas=True)
+        return column
     except (pa.ArrowException, TypeError, OverflowError):  # cells of mixed types
         return pa.array([None if cell is None else str(cell) for cell in values], pa.string())
 

@@ -4,8 +4,9 @@ import re
 from dataclasses import dataclass
 from itertools import islice, pairwise
 
-from nnviz.data.reading.dialect import COMMENT, Record, usual_width
+from nnviz.data.reading.dialect import COMMENT, SPACES, Record, usual_width
 from nnviz.data.reading.spelling import is_number, is_word
+from nnviz.errors import InputError
 
 _HASH = re.compile(r"^#\s+")  # NumPy writes its header as a comment
 _MOST_COLUMNS = 200  # of a wide table, so many are enough to tell names from values
@@ -21,21 +22,47 @@ class Start:
     note: str | None = None
 
 
-def find_start(records: list[Record], header: bool | None) -> Start:
+def find_start(records: list[Record], separator: str, header: bool | None) -> Start:
     """`header` is the user's word on whether there is one."""
     width = usual_width(records)
     rows = [r for r in records if len(r.cells) == width and _could_be_row(r)] or records
     first = _first_data_row(rows)
-    above = [r for r in records if r.line < first.line and _could_be_header(r, width)]
+    above = [r for r in records if r.line < first.line and not _is_title(r, first, separator)]
     # Titles and group headings have fewer names than the header has; units come after it.
-    names = max(above, key=lambda r: _header_rank(r, width), default=None)
+    fitting = [record for record in above if _could_be_header(record, width)]
+    names = max(fitting, key=lambda record: _header_rank(record, width), default=None)
     if names is None:
         below = [row for row in rows if row.line > first.line]
         if header or (header is None and _names_the_columns(first, below)):
             names = first
+        elif header is None and above:
+            _check_not_a_header(above[-1], first)
     if names is None or header is False:
         return Start([""] * width, None, records.index(names or first), width)
     return _fit_header(names, records.index(names) + 1, [r for r in rows if r is not names], width)
+
+
+def _is_title(record: Record, first: Record, separator: str) -> bool:
+    """A remark, or a sentence whose commas or spaces make it look like cells."""
+    is_remark = bool(COMMENT.match(record.text))
+    if is_remark and record.text.startswith("@"):  # an ARFF declaration
+        return True
+    if len(_titles(record)) == len(first.cells):
+        return False
+    if separator == SPACES:
+        return is_remark or abs(len(record.cells) - len(first.cells)) > 1
+    return is_remark or (separator + " " in record.text and separator + " " not in first.text)
+
+
+def _check_not_a_header(record: Record, first: Record) -> None:
+    """Too few names for the rows: most likely, unquoted decimal commas have cut cells in two."""
+    is_names = record.filled == len(record.cells) > 1 and all(map(is_word, record.cells))
+    if is_names and record.line + 1 == first.line:
+        raise InputError(
+            f"Line {record.line:,} has {record.filled:,} names, but the rows have "
+            f"{len(first.cells):,} cells. Check for unquoted separators inside cells, "
+            "or set header to false."
+        )
 
 
 def _could_be_row(record: Record) -> bool:
@@ -50,10 +77,8 @@ def _is_prose(record: Record) -> bool:
 
 
 def _could_be_header(record: Record, width: int) -> bool:
-    named = len(_titles(record))
-    fits = named >= width - 1 and record.filled <= width + 1
     lone_title = record.filled == 1 and width > 1 and bool(record.cells[0])
-    return fits and 2 * record.filled >= width and not lone_title
+    return len(_titles(record)) >= width - 1 and 2 * record.filled >= width and not lone_title
 
 
 def _header_rank(record: Record, width: int) -> tuple[bool, bool, int]:
@@ -69,10 +94,14 @@ def _titles(record: Record) -> list[str]:
 
 
 def _first_data_row(rows: list[Record]) -> Record:
-    """The first row with numbers where the table has numbers; in a table of words, the first."""
+    """The first row with numbers where the table has numbers; else the first with a usual word."""
     later = [row.cells for row in rows[len(rows) // 2 :][:20]]
     columns = islice(enumerate(zip(*later, strict=False)), _MOST_COLUMNS)
     numeric = [position for position, cells in columns if _are_numbers(cells)]
+    if not numeric and len(rows) >= 20:
+        values = [set(cells) - {""} for cells in zip(*(r.cells for r in rows[5:]), strict=False)]
+        familiar = (row for row in rows[:5] if any(map(set.__contains__, values, row.cells)))
+        return next(familiar, rows[0])
     for row in rows:
         cells = [row.cells[i] for i in numeric if i < len(row.cells)]
         words = sum(map(is_word, cells))

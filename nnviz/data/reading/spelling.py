@@ -68,6 +68,15 @@ def guess_decimal(cells: set[str], separator: str) -> tuple[str, str | None]:
     return mark, doubt if example else None
 
 
+def find_gaps(texts: pa.Array) -> NDArray[np.bool_]:
+    """Among codes such as EU and AS, NA is North America."""
+    gaps = arrow.matches(texts, GAP)
+    are_codes = (
+        2 <= np.count_nonzero(~gaps) <= 26**2 and arrow.matches(texts, "[A-Z]{2}")[~gaps].all()
+    )
+    return gaps & ~arrow.matches(texts, "NA") if are_codes else gaps
+
+
 def parse_numbers(texts: pa.Array, mark: str) -> NDArray[np.float64]:
     """The finite number that each text spells, or NaN."""
     numbers = np.full(len(texts), np.nan)

@@ -1,5 +1,6 @@
 """Rows that have the table's width but are no data: empty rows, headings, units and totals."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -11,7 +12,7 @@ from nnviz.data.table import STAND_INS, Field, Table, Text
 EMPTY_ROW, TITLE = "empty", "title or comment"
 _TOTAL = (
     r"(?i:(grand |sub-?)?totals?|totale|sum|average|avg|mean"
-    r"|summe|gesamt|suma|somme|итого|合计|合計)"
+    r"|total g[eé]n[eé]ral|summe|gesamt|suma|somme|итого|合计|合計)"
     r"( \(.*\))?:?"
 )
 _FOOTER_ROWS = 5
@@ -124,19 +125,21 @@ def _totals(table: Table, rows: Rows) -> Mask:
         if field.text and _mostly_numbers(field):
             found |= field.text.matches(_TOTAL)
         elif field.text:
-            found[_called_total(field.text, rows)] = True
+            found |= _called_total(field.text, rows)
     found[rows[-1]] |= len(rows) > 5 and _is_sum(table, rows)
     return found
 
 
-def _called_total(text: Text, rows: Rows) -> list[int]:
-    """Among words, "Average" may be a rating. A total comes once, with no data after it."""
-    found = []
+def _called_total(text: Text, rows: Rows) -> Mask:
+    """Among words, "Average" may be a rating. Totals are rare, and one ends the table."""
+    found = np.zeros(len(text.codes), bool)
     for row in rows[::-1][:_FOOTER_ROWS].tolist():
-        cell = Text(np.zeros(1, np.int32), text.values.slice(max(text.codes[row], 0), 1))
-        if text.codes[row] < 0 or not cell.matches(_TOTAL)[0] or _recurs(text, row):
+        word = text.at(np.array([row]))[0] if text.codes[row] >= 0 else ""
+        same = text.codes == text.codes[row]
+        most = max(1, len(rows) / 10) if "total" in word.lower() else 1
+        if not re.fullmatch(_TOTAL, word) or np.count_nonzero(same) > most:
             break
-        found.append(row)
+        found |= same
     return found
 
 
