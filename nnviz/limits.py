@@ -23,6 +23,9 @@ class Limits:
     max_training_seconds: int = 86_400
     max_jobs: int = 2
     max_cache_mb: int = 4_000
+    max_visitors_mb: int = 16_000  # all visitors' files, tables and kept networks together
+    max_store_mb: int = 10_000  # all shares together
+    max_share_days: int = 30
     hosted: bool = False
 
     def check(self, name: str, amount: float, subject: str, way_out: str) -> None:
@@ -56,7 +59,9 @@ def hosted_limits() -> Limits:
             max_parameters=5_000_000,
             max_work=200_000_000_000,
             max_training_seconds=120,
-            max_cache_mb=600,
+            max_cache_mb=500,
+            max_visitors_mb=900,
+            max_store_mb=2_000,
             hosted=True,
         )
     )

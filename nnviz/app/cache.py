@@ -3,7 +3,8 @@
 import sys
 import threading
 from collections import OrderedDict
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Callable, Collection, Hashable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import is_dataclass
 from typing import Any, TypeVar, cast
 from weakref import WeakValueDictionary
@@ -12,13 +13,20 @@ from nnviz.data.dataset import Dataset
 
 T = TypeVar("T")
 
-# Who may see an entry: a visitor's id for anything made from an upload, None for the samples.
+# Who may see an entry: a visitor's id for anything made from an upload, a share's token for
+# anything made from that share, and None for the samples.
 Owner = str | None
 Key = tuple[Owner, Hashable]
 
 
 class Cache:
-    def __init__(self, most_bytes: int) -> None:
+    def __init__(
+        self,
+        most_bytes: int,
+        wait: Callable[[threading.Semaphore], bool] = threading.Semaphore.acquire,
+    ) -> None:
+        """`wait` takes a key's turn, or gives False to go ahead without it."""
+        self._wait = wait
         self.most_bytes = most_bytes
         self.bytes = 0
         self._entries: OrderedDict[Key, tuple[Any, int]] = OrderedDict()
@@ -27,9 +35,7 @@ class Cache:
 
     def get(self, owner: Owner, name: Hashable, work: Callable[[], T]) -> T:
         key = (owner, name)
-        with self._lock:
-            turn = self._working.setdefault(key, threading.Semaphore())
-        with turn:
+        with self.alone(key):
             with self._lock:
                 if key in self._entries:
                     self._entries.move_to_end(key)
@@ -38,8 +44,24 @@ class Cache:
             self._add(key, value)
             return value
 
-    def has(self, owner: Owner, name: Hashable) -> bool:
-        return (owner, name) in self._entries
+    @contextmanager
+    def alone(self, key: Key) -> Iterator[None]:
+        """Whoever comes second waits here, and then finds the work done."""
+        with self._lock:
+            turn = self._working.setdefault(key, threading.Semaphore())
+        taken = self._wait(turn)
+        try:
+            yield
+        finally:
+            if taken:
+                turn.release()
+
+    def keep_only(self, owners: Callable[[], Collection[str]]) -> None:
+        """`owners` is asked after the entries are listed, so a newcomer's are not mistaken."""
+        with self._lock:
+            listed = {owner for owner, _ in self._entries if owner is not None}
+        for owner in listed.difference(owners()):
+            self.forget(owner)
 
     def forget(self, owner: str) -> None:
         with self._lock:
@@ -52,6 +74,7 @@ class Cache:
         if size > self.most_bytes:
             return
         with self._lock:
+            self._remove(key)
             self._entries[key] = value, size
             self.bytes += size
             while self.bytes > self.most_bytes:

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from nnviz.app.cache import Owner
-from nnviz.app.source import is_own_file
 from nnviz.app.state import State
 from nnviz.data.dataset import Dataset
 from nnviz.model import draw_model, pass_work
@@ -48,7 +47,7 @@ def current_page(state: State, data: Dataset) -> Page:
     if kept is None or not kept.is_for(data, state.params):
         state.active = None
         return drawn_page(state, data, state.settings)
-    page = Page(state, kept.run, state.id, kept.id)
+    page = Page(state, kept.run, kept.share or state.id, kept.id)
     page.cached("measured", lambda: _measure(kept.run).data.rows, passes=1)
     return page
 
@@ -57,7 +56,7 @@ def drawn_page(state: State, data: Dataset, settings: Settings) -> Page:
     """Its run holds the network's settings alone; those for training are in `state.settings`."""
     host = state.host
     settings = Settings().patch({name: getattr(settings, name) for name in NETWORK})
-    owner = state.id if is_own_file(state) else None
+    owner = state.owner
     key = (data.name, data.digest, settings)
 
     def work() -> Run:

@@ -1,33 +1,38 @@
 """The controls that choose the data and the network."""
 
+from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
 import streamlit as st
 
-from nnviz.app.source import choose_sample, choose_upload, is_own_file, make_upload
+from nnviz.app.catalogue import catalogue
+from nnviz.app.server import NO_ROOM, release
+from nnviz.app.source import choose_sample, choose_upload, is_own_file
 from nnviz.app.state import State
-from nnviz.app.text import literal
+from nnviz.app.upload import Upload
 from nnviz.app.widgets import bound, described, setting_choice, setting_text
 from nnviz.data.dataset import Dataset
-from nnviz.data.samples import SAMPLES
 from nnviz.data.scaling import SCALERS
 from nnviz.errors import InputError
 from nnviz.net.activations import ACTIVATIONS
 from nnviz.net.initializers import INITIALIZERS
 from nnviz.params import DEFAULT_SAMPLE, SETTINGS
 from nnviz.presets import PRESETS
-from nnviz.settings import parse_widths
+from nnviz.settings import CHOICES, parse_widths
 
-OWN_FILE = "file"
+OWN_FILE = "/"  # no sample or file can have this name
 MOST_LABEL_CHOICES = 1_000
 
 
-def source_controls(state: State) -> None:
-    titles = {name: sample.title for name, sample in SAMPLES.items()}
+def data_control(state: State) -> None:
+    samples = catalogue(state.host.data_folder)
+    titles = {name: sample.title for name, sample in samples.items()}
     chosen = None if state.get("file") else state.get("data", DEFAULT_SAMPLE)
     if state.upload:
-        titles = {OWN_FILE: f"Your file: {state.upload.name}", **titles}
+        whose = "Shared" if state.upload.share else "Your"
+        titles = {OWN_FILE: f"{whose} file: {state.upload.name}", **titles}
         chosen = OWN_FILE if is_own_file(state) else chosen
 
     def choose(name: str | None) -> None:
@@ -36,35 +41,43 @@ def source_controls(state: State) -> None:
         elif name:
             choose_sample(state, name)
 
-    def uploaded() -> None:
-        if file := st.session_state["upload"]:
-            choose_upload(state, make_upload(file.name, file.getvalue()))
-            return
-        if is_own_file(state):
-            choose_sample(state, DEFAULT_SAMPLE)
-        state.upload = state.uploaded_data = None
-        state.host.cache.forget(state.id)
-
-    sample = SAMPLES.get(chosen or "")
+    sample = samples.get(chosen or "")
     st.selectbox(
         "Data",
         list(titles),
         format_func=titles.__getitem__,
         placeholder="Waiting for your file",
-        help=f"{sample.description} {sample.credit}." if sample else "A sample, or your own file.",
+        help=sample.about if sample else "A sample, or your own file.",
         **bound(state, "data", chosen if chosen in titles else None, choose),
     )
+
+
+def upload_control(state: State) -> None:
     st.file_uploader(
         "Upload a table: CSV, text, Excel or Parquet, zipped or not",
         key="upload",
-        on_change=uploaded,
+        on_change=lambda: _take_upload(state),
         max_upload_size=state.host.limits.max_upload_mb,
         label_visibility="collapsed",
     )
 
 
+def _take_upload(state: State) -> None:
+    file = st.session_state["upload"]
+    if file is None:
+        if is_own_file(state):
+            choose_sample(state, DEFAULT_SAMPLE)
+        state.hold(None)
+        state.upload_id = ""
+    elif file.type == NO_ROOM:
+        state.notices.append(state.host.memory.refusal)
+    elif file.file_id != state.upload_id:  # a rerun that is cut short reports it twice
+        choose_upload(state, Upload(file.name, file.getvalue()))
+        state.upload_id = file.file_id
+        release(file)
+
+
 def label_control(state: State, data: Dataset) -> None:
-    st.caption(literal(data.headline))
     names = [column.name for column in data.columns]
     if len(names) > MOST_LABEL_CHOICES:  # the rest can be typed
         ends = MOST_LABEL_CHOICES // 2
@@ -85,8 +98,21 @@ def label_control(state: State, data: Dataset) -> None:
 
 
 def network_controls(state: State, labelled: bool) -> None:
-    setting_choice(state, "scaling", lambda name: _explained(name, SCALERS))
-    setting_text(state, "hidden", lambda text: _change_hidden(state, text))
+    for name in ("scaling", "hidden", "activation", "init", "seed", "preset"):
+        setting_control(state, name)
+    with st.expander("More"):
+        for name in ("gain", "bias_std", "norm", "output", *(() if labelled else ("classes",))):
+            setting_control(state, name)
+
+
+def setting_control(state: State, name: str) -> None:
+    if name in _OWN_CONTROLS:
+        _OWN_CONTROLS[name](state)
+    else:
+        (setting_choice if name in CHOICES else setting_text)(state, name)
+
+
+def _activation_control(state: State) -> None:
     activation = state.settings.text_of("activation")
     st.selectbox(
         **described("activation"),
@@ -94,7 +120,9 @@ def network_controls(state: State, labelled: bool) -> None:
         accept_new_options=True,
         **bound(state, "activation", activation),
     )
-    setting_choice(state, "init", lambda name: _explained(name, INITIALIZERS))
+
+
+def _seed_control(state: State) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom", wrap=False):
         setting_text(state, "seed")
         st.button(
@@ -103,19 +131,25 @@ def network_controls(state: State, labelled: bool) -> None:
             help="The next seed: new random weights, with everything else the same.",
             on_click=lambda: state.change({"seed": (state.settings.seed + 1) % 2**32}),
         )
+
+
+def _preset_control(state: State) -> None:
     st.selectbox(
         **described("preset"),
         options=["", *PRESETS],
         format_func=lambda name: PRESETS[name].title if name else "(none)",
         **bound(state, "preset", state.get("preset"), lambda name: open_preset(state, name)),
     )
-    with st.expander("More"):
-        setting_text(state, "gain")
-        setting_text(state, "bias_std")
-        setting_choice(state, "norm")
-        setting_choice(state, "output")
-        if not labelled:
-            setting_text(state, "classes")
+
+
+_OWN_CONTROLS: dict[str, Callable[[State], None]] = {
+    "scaling": lambda state: setting_choice(state, "scaling", partial(_explained, SCALERS)),
+    "hidden": lambda state: setting_text(state, "hidden", partial(_change_hidden, state)),
+    "init": lambda state: setting_choice(state, "init", partial(_explained, INITIALIZERS)),
+    "activation": _activation_control,
+    "seed": _seed_control,
+    "preset": _preset_control,
+}
 
 
 def open_preset(state: State, name: str) -> None:
@@ -127,7 +161,7 @@ def open_preset(state: State, name: str) -> None:
         state.change({"page": preset.page})
 
 
-def _explained(name: str, table: dict[str, Any]) -> str:
+def _explained(table: dict[str, Any], name: str) -> str:
     return f"{name} · {table[name].description}" if name in table else name
 
 

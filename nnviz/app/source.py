@@ -1,17 +1,20 @@
-"""Which table is on show: a sample, or the visitor's own file."""
+"""Which table is on show: a sample, one of the host's files, or the visitor's own."""
 
-import hashlib
+from collections.abc import Mapping
 
-from nnviz.app.state import State, Upload
+from nnviz.app.catalogue import catalogue
+from nnviz.app.host import Host
+from nnviz.app.state import State
+from nnviz.app.upload import Upload
 from nnviz.data.dataset import Dataset
 from nnviz.data.load import load
-from nnviz.data.options import LAYOUT_OPTIONS
-from nnviz.data.samples import SAMPLES, load_sample
+from nnviz.data.options import LAYOUT_OPTIONS, ReadOptions
 from nnviz.errors import InputError
 from nnviz.params import DEFAULT_SAMPLE, READING, reading_of
 
 WORK_PER_BYTE = 1_000  # reading a byte, or what it unpacks to, against a multiply-add
-ABOUT_THE_TABLE = (*READING, "row")
+UNPACKED = 20  # how many times its size a compressed file may turn out to be, as a rule
+ABOUT_THE_TABLE = (*READING, "row", "share", "weights")
 
 
 class FileNeededError(InputError):
@@ -30,15 +33,9 @@ def choose_upload(state: State, upload: Upload) -> None:
             f"{upload.name} is not the file that this link was made on. "
             "It is shown with the link's network."
         )
-    if upload is not state.upload:
-        state.host.cache.forget(state.id)
-        state.upload, state.uploaded_data = upload, None
-    stale = () if state.get("file") == upload.digest else ABOUT_THE_TABLE
+    state.hold(upload)
+    stale = ("share", "weights") if state.get("file") == upload.digest else ABOUT_THE_TABLE
     state.change({**dict.fromkeys(stale), "data": None, "file": upload.digest})
-
-
-def make_upload(name: str, content: bytes) -> Upload:
-    return Upload(name, content, hashlib.sha256(content).hexdigest()[:16])
 
 
 def is_own_file(state: State) -> bool:
@@ -47,33 +44,53 @@ def is_own_file(state: State) -> bool:
 
 def current_data(state: State) -> Dataset:
     if state.upload and is_own_file(state):
-        state.uploaded_data = _read_upload(state, state.upload)
-        return state.uploaded_data
+        earlier = state.uploaded_data
+        data = state.uploaded_data = read_upload(state.host, state.upload, reading_of(state.params))
+        if earlier and earlier is not data:
+            state.host.cache.forget(state.id)  # those runs would keep the earlier reading alive
+        return data
     if state.get("file"):
         raise FileNeededError(
-            "This link was made on a file that did not travel with it. Upload that file in the "
-            "sidebar, and the link's settings will apply."
+            "This link was made on a file that did not travel with it. Upload that file, and the "
+            "link's settings will apply."
         )
-    if state.get("data", DEFAULT_SAMPLE) not in SAMPLES:
+    if state.get("data", DEFAULT_SAMPLE) not in catalogue(state.host.data_folder):
         state.notices.append(
             f"The link's data was ignored: there is no sample called {state.get('data')[:60]!r}."
         )
         state.change({"data": None})
-    name, options = state.get("data", DEFAULT_SAMPLE), reading_of(state.params)
-    return state.host.cache.get(
-        None,
-        ("sample", name, options),
-        lambda: load_sample(name, limits=state.host.limits, **dict(options)),
-    )
+    return read_sample(state.host, state.params)
 
 
-def _read_upload(state: State, upload: Upload) -> Dataset:
-    options, known = reading_of(state.params), state.uploaded_data
-    if known and known.options == options:
-        return known
-    parsed = known and all(getattr(known.options, n) == getattr(options, n) for n in LAYOUT_OPTIONS)
-    with state.host.turn(len(upload.content) * WORK_PER_BYTE, "Reading the file"):
-        source = known if parsed else upload.content
-        data = load(source, name=upload.name, limits=state.host.limits, **dict(options))
-    state.host.cache.forget(state.id)  # those runs would keep the earlier reading alive
-    return data
+def read_sample(host: Host, params: Mapping[str, str]) -> Dataset:
+    listed = catalogue(host.data_folder).get(params.get("data", DEFAULT_SAMPLE))
+    if listed is None:
+        raise InputError("This server no longer has that data. Choose other data, or upload it.")
+    options = reading_of(params)
+
+    def work() -> Dataset:
+        with host.turn(listed.size * UNPACKED * WORK_PER_BYTE, "Reading the file"):
+            return listed.read(options, host.limits)
+
+    return host.cache.get(None, (listed, options), work)
+
+
+def read_upload(host: Host, upload: Upload, options: ReadOptions) -> Dataset:
+    """A change of label or roles starts from an earlier reading, and parses nothing again."""
+    with host.cache.alone((None, upload)):
+        if data := upload.readings.get(options):
+            return data
+        parsed = (each for each in list(upload.readings.values()) if _same_layout(each, options))
+        known = next(parsed, None)
+        with host.turn(upload.size * UNPACKED * WORK_PER_BYTE, "Reading the file"):
+            source = known or upload.content
+            data = load(source, name=upload.name, limits=host.limits, **dict(options))
+            # It takes the place of the last reading, or of a file that is about to be packed.
+            freed = upload.latest.nbytes if upload.latest else 0 if upload.packed else upload.size
+            host.memory.check_room(data.nbytes - freed)
+            upload.latest = upload.readings[options] = data
+        return data
+
+
+def _same_layout(data: Dataset, options: ReadOptions) -> bool:
+    return all(getattr(data.options, name) == getattr(options, name) for name in LAYOUT_OPTIONS)

@@ -8,11 +8,14 @@ import streamlit as st
 
 from nnviz.app.state import State
 from nnviz.charts.style import CONFIG, Figure, alt_text
+from nnviz.options import suggest
 from nnviz.settings import CHOICES, Settings
 from nnviz.spreadsheet import to_csv
 
 if TYPE_CHECKING:
     import pandas as pd
+
+DOWNLOAD_PASSES = 5  # about what a download costs, in passes over the rows
 
 
 def bound(
@@ -51,6 +54,8 @@ def setting_text(state: State, name: str, on_change: Callable[[Any], object] | N
 def switch(state: State, name: str, label: str, options: Mapping[str, str], help: str = "") -> str:
     """A view option with a few values, each with its label. The first is the default."""
     value = state.get(name) if state.get(name) in options else next(iter(options))
+    if state.get(name, value) != value:
+        state.complain(name, f"it is {state.get(name)[:60]!r}. {suggest(state.get(name), options)}")
     st.segmented_control(
         label,
         list(options),
@@ -98,8 +103,15 @@ def fold(label: str, key: str) -> Any:
 
 def download(label: str, file_name: str, make: Callable[[], bytes | str], **options: Any) -> None:
     """`make` runs only on a click, on another thread, where it cannot use Streamlit."""
+    state: State = st.session_state["state"]
+    host, work = state.host, DOWNLOAD_PASSES * state.pass_work
+
+    def in_turn() -> bytes | str:
+        with host.quiet_turn(work):
+            return make()
+
     st.download_button(
-        label, make, file_name, on_click="ignore", icon=":material/download:", **options
+        label, in_turn, file_name, on_click="ignore", icon=":material/download:", **options
     )
 
 

@@ -3,18 +3,16 @@
 import streamlit as st
 
 from nnviz.app.page import Page, drawn_page
-from nnviz.app.state import Kept, State
+from nnviz.app.state import State
 from nnviz.app.text import literal
 from nnviz.comparison import differences, pin_text, read_pin, same_draws
 from nnviz.errors import InputError
 
-# Held apart from the shelf, where further training or editing would replace them.
-PINNED_WEIGHTS = "pinned weights"
 MARK = " weights="
 
 
 def pin(state: State) -> None:
-    kept = st.session_state[PINNED_WEIGHTS] = state.active
+    kept = state.pinned = state.active
     state.change({"pin": pin_text(state.settings) + (f"{MARK}{kept.id}" if kept else "")})
 
 
@@ -22,7 +20,7 @@ def pinned_page(page: Page) -> Page:
     """With no pin that can be used, the run on show is pinned."""
     state, data = page.state, page.run.data
     text, _, weights = state.get("pin").partition(MARK)
-    kept: Kept | None = st.session_state.get(PINNED_WEIGHTS)
+    kept = state.pinned
     if kept and kept.id == weights and kept.run.data.digest == data.digest:
         return Page(state, kept.run, state.id, kept.id)
     if weights:
