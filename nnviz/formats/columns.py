@@ -74,7 +74,9 @@ def meet_saved(data: Dataset, model: Model, limits: Limits) -> tuple[Dataset, Mo
     roles, before = roles_of(model.preprocessor), features(data)
     data, label = _label(data, model, limits)
     data = keep_only(data, roles, label, limits)
-    if spare := [name for name in before if name not in roles and name != label]:
+    if label is None and any(column.name == model.label for column in data.columns):
+        notes.append(f"{model.label} is not used as the label here, so there is no accuracy.")
+    if spare := [name for name in before if name not in roles and name != model.label]:
         notes.append(f"The model does not use {listed(spare)}.")
     if any(column.missing for column in data.columns if column.role == "number"):
         notes.append("Gaps take the fill values saved in the model, not those of this table.")
@@ -93,10 +95,9 @@ def _label(data: Dataset, model: Model, limits: Limits) -> tuple[Dataset, str | 
     if was_cut and not data.options.label_bins:
         cut = load(data, label=model.label, label_bins=len(model.classes), limits=limits)
         return (cut, model.label) if cut.classes == model.classes else (data, None)
-    usable = field.distinct and (data.options.label_bins or not is_continuous(field))
-    return data, model.label if usable or field.distinct in range(
-        1, len(model.classes) + 1
-    ) else None
+    is_few = field.distinct <= len(model.classes)
+    holds_classes = is_few or data.options.label_bins or not is_continuous(field)
+    return data, model.label if field.distinct and holds_classes else None
 
 
 def _by_position(preprocessor: Preprocessor, names: Sequence[str]) -> Preprocessor:

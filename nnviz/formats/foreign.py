@@ -91,11 +91,12 @@ def _scaling_notes(
         yield f"The model scales its inputs itself{again}."
     if scaling != "none":
         which = f"all {data.rows:,} rows" if rows is None else f"the {len(rows):,} training rows"
+        mark = "mark the held-out rows or " if rows is None else ""
         one_hots = "scaled too" if options.scale_one_hot else "left as 0 or 1"
         yield (
             f"The {scaling} scaling was fitted on {which} of this table"
             f"{f', with one-hot inputs {one_hots}' if data.categories else ''}. If yours was "
-            "fitted on other rows, mark the held-out rows or give your scaler's figures."
+            f"fitted on other rows, {mark}give its figures."
         )
 
 
@@ -115,7 +116,7 @@ def _classes(
     if not stated and own == numbered and not set(data.classes) <= set(own):
         if len(data.classes) == total:
             classes = _sorted_classes(data)
-            why = f" That is {data.label}'s classes, sorted; class_names changes it."
+            why = f" The order is that of {data.label}'s classes, sorted; class_names changes it."
         elif data.options.label is True:
             label, why = None, f" {data.label} has other classes, so it is not used as the label."
         else:

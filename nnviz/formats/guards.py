@@ -30,6 +30,17 @@ def check_width(units: int, limits: Limits) -> None:
     limits.check("max_features", units, subject, SMALLER)
 
 
+def description_room(limits: Limits) -> int:
+    """The bytes that a model may spend on names and structure."""
+    return 2 * MB + 200 * limits.max_features
+
+
+def check_description(size: int, limits: Limits) -> None:
+    """Parsed, a list of names takes many times its size in memory."""
+    if size > description_room(limits):
+        raise InputError(f"The model is too large: it lists too many parts. {SMALLER}.")
+
+
 def check_finite(values: Array, name: str) -> None:
     if bad := values.size - int(np.isfinite(values).sum()):
         raise InputError(

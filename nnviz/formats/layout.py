@@ -128,6 +128,7 @@ def _wrong_width(data: Dataset, named: Sequence[Feed], layout: str, width: int) 
         hint = f"nnviz set aside {', '.join(aside[:5])}: give a role to any that is an input"
     elif given > width and numbers != width and not named:
         hint = "Leave out any column that is no input, such as your predictions or a split"
+        hint += ", and check one_hot" if data.categories else ""
     elif numbers == width and not named:
         hint = "The number columns alone would fit, so leave the rest out"
     else:

@@ -44,11 +44,7 @@ def _agrees(name: str, value: Any, real: Settings) -> bool:
     if name == "activation":
         # nnviz may have added linear layers, to hold a norm that comes after an activation.
         bends = tuple(each for each in real.activations if each != "linear")
-        return (
-            not real.hidden
-            or value in (real.activation, bends)
-            or {*bends} == {*value[:1]} == {*value}
-        )
+        return not real.hidden or value in (real.activation, parse_activations(bends or "linear"))
     if name == "init":
         return value in (real.init, *initializer_names(real))
     return bool(value == getattr(real, name) or (name, value) == ("scaling", "auto"))

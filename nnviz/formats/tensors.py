@@ -11,10 +11,11 @@ import numpy as np
 import safetensors
 
 from nnviz.errors import InputError
-from nnviz.formats.guards import Array, check_parameters, refusing_damage
+from nnviz.formats.guards import Array, check_description, check_parameters, refusing_damage
 from nnviz.limits import Limits
 
 _TYPES = {"F64": "<f8", "F32": "<f4", "F16": "<f2"}
+_BYTES_A_MEMBER = 1_000  # about what zipfile takes to list one
 _COUNTER = "num_batches_tracked"  # batch norm's one whole number, which plays no part
 
 
@@ -25,7 +26,9 @@ def is_safetensors(content: bytes) -> bool:
 def read_safetensors(content: bytes, limits: Limits) -> tuple[dict[str, Array], dict[str, str]]:
     """The arrays, and the file's metadata."""
     with refusing_damage("safetensors", safetensors.SafetensorError, AttributeError):
-        header = json.loads(content[8 : 8 + int.from_bytes(content[:8], "little")])
+        end = 8 + int.from_bytes(content[:8], "little")
+        check_description(min(end, len(content)), limits)
+        header = json.loads(content[8:end])
         metadata = header.pop("__metadata__", None) or {}
         check_parameters(sum(math.prod(map(int, t["shape"])) for t in header.values()), limits)
         return {
@@ -47,6 +50,7 @@ def _unpacked(name: str, tensor: dict[str, Any]) -> Array:
 
 
 def read_npz(content: bytes, limits: Limits) -> dict[str, Array]:
+    check_description(content.count(b"PK\1\2") * _BYTES_A_MEMBER, limits)
     broken = zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError
     with refusing_damage(".npz", *broken), zipfile.ZipFile(io.BytesIO(content)) as archive:
         names = [name for name in archive.namelist() if _COUNTER not in name]

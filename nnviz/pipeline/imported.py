@@ -69,16 +69,13 @@ def import_and_confirm(
 def _sort_keywords(keywords: Mapping[str, Any]) -> tuple[ImportOptions, Any, dict[str, Any]]:
     """The import options, the second file (which may be a table in memory), and the rest."""
     known = [*Settings.model_fields, *ReadOptions.model_fields, *ImportOptions.model_fields]
-    for name in keywords.keys() - known:
-        raise InputError(f"There is no setting called {name!r}. {suggest(name, known)}")
+    if unknown := next((name for name in keywords if name not in known), None):
+        raise InputError(f"There is no setting called {unknown!r}. {suggest(unknown, known)}")
     rest = {k: v for k, v in keywords.items() if v is not None or k == "label"}
     second = rest.pop("held_out_file", "")
     ours = {name: rest.pop(name) for name in ImportOptions.model_fields if name in rest}
-    return (
-        ImportOptions().patch(ours),
-        None if isinstance(second, str) and not second else second,
-        rest,
-    )
+    is_blank = isinstance(second, str) and not second
+    return ImportOptions().patch(ours), None if is_blank else second, rest
 
 
 def _load(
@@ -189,17 +186,15 @@ def _mend(
     sample = np.union1d(worst, check.rows[seeded_sample(len(check.rows), _TRIAL_ROWS)])
     tables = {run.data.options.gaps: run.data}
     for change in sorted(_alternatives(run, options), key=len):
-        stated, _, rest = _sort_keywords(change)
-        gaps = rest.pop("gaps", run.data.options.gaps)
+        gaps = change.get("gaps", run.data.options.gaps)
         if gaps not in tables:
             tables[gaps] = load(run.data, gaps=gaps, limits=run.limits)
         patched = options.patch(
-            {name: getattr(stated, name) for name in change.keys() & dict(stated)}
+            {k: v for k, v in change.items() if k in ImportOptions.model_fields}
         )
+        scaled = {**given, "scaling": change.get("scaling", run.settings.scaling)}
         try:
-            trial = _foreign_run(
-                tables[gaps], foreign, {**given, **rest}, patched, run.held_out, run.limits
-            )
+            trial = _foreign_run(tables[gaps], foreign, scaled, patched, run.held_out, run.limits)
         except InputError:  # such as a layout of the wrong width
             continue
         if confirm(trial, check.column, sample).agrees and confirm(trial, check.column).agrees:

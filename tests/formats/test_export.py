@@ -126,6 +126,16 @@ def test_a_label_of_one_class_keeps_the_models_numbering(customers):
     assert accuracy == pytest.approx((run.probabilities().stay[stayed] > 0.5).mean())
 
 
+def test_a_label_cut_into_classes_is_used_only_where_the_cuts_are_the_same(customers):
+    run = nnviz.run(customers, label="spend", label_bins=3)
+    assert (
+        nnviz.run(customers.iloc[:, ::-1], model=run).summary()["output"] == run.summary()["output"]
+    )
+    fewer = nnviz.run(customers[:50], model=run).summary()
+    assert fewer["output"]["accuracy"] is None
+    assert "spend is not used as the label here, so there is no accuracy." in fewer["data"]["notes"]
+
+
 def test_onnx_keeps_the_spread_of_a_column_near_1_7e9():
     seconds = 1_700_000_000.0 + 128 * np.array([[0, 1, 1, 2, 5, 3, 0]]).T  # exact in float32
     run = nnviz.run(seconds)
@@ -150,6 +160,15 @@ def test_the_script_reads_the_file_and_keeps_names_as_text(tmp_path):
     command = [sys.executable, "model.py", "table.csv"]
     printed = subprocess.run(command, cwd=tmp_path, capture_output=True, check=True).stdout
     pd.testing.assert_frame_equal(pd.read_csv(io.BytesIO(printed)), run.probabilities(), atol=2e-5)
+
+
+def test_the_script_reads_categories_in_single_quotes(tmp_path):
+    path = tmp_path / "table.csv"
+    path.write_text("'size','side'\n" + "'10-14','left'\n'15-19','right'\n'10-14','right'\n" * 5)
+    run = nnviz.run(path, label=False)
+    cells = pd.read_csv(path).rename(columns=lambda name: name.strip("'"))
+    found = in_script(run, cells, tmp_path / "model.py")
+    np.testing.assert_allclose(found, run.probabilities(), atol=2e-5)
 
 
 def test_an_unknown_ending_lists_the_known_ones(customers):

@@ -211,6 +211,19 @@ def test_sizes_are_refused_before_they_are_computed(rows):
         nnviz.run(rows, model=model, scaling="none", limits=Limits(max_parameters=10_000))
 
 
+def test_a_file_of_empty_nodes_is_refused_before_it_is_parsed(rows):
+    nodes = b"\x0a\x00" * 2**19
+    with pytest.raises(InputError, match="too many parts"):
+        nnviz.run(rows, model=b"\x08\x08\x3a\x80\x80\x40" + nodes, scaling="none")
+
+
+def test_a_batch_norm_with_a_part_missing_is_refused(rows):
+    norm = helper.make_node("BatchNormalization", ["z", "v", "", "v", "v"], "y")
+    model = graph_of([helper.make_node("MatMul", "xw", "z"), norm], w=np.eye(4), v=np.ones(4))
+    with pytest.raises(InputError, match="do not form one chain"):
+        nnviz.run(rows, model=model, scaling="none")
+
+
 def test_non_finite_weights_are_refused(rows):
     model = graph_of([helper.make_node("MatMul", "xw", "y")], w=np.full((4, 4), np.nan))
     with pytest.raises(InputError, match="non-finite weights: 16"):

@@ -17,8 +17,10 @@ from nnviz.formats.guards import (
     check_parameters,
     check_width,
     damaged,
+    description_room,
     listed,
 )
+from nnviz.formats.onnx.wire import check_fields
 from nnviz.limits import Limits
 
 Outside = Callable[[str], bytes]  # the content of an outside-data file, by its name
@@ -49,6 +51,8 @@ class Graph:
 
 
 def read_graph(content: bytes, outside: Outside, known: Collection[str], limits: Limits) -> Graph:
+    check_parameters((len(content) - description_room(limits)) // 8, limits)
+    check_fields(content)
     model = onnx.ModelProto.FromString(content)
     graph = model.graph
     opsets = [entry.version for entry in model.opset_import if entry.domain in ("", "ai.onnx")]

@@ -6,7 +6,7 @@ import numpy as np
 from google.protobuf.message import DecodeError  # type: ignore[import-untyped]
 
 from nnviz.formats.chain import Foreign, check_chain, fold
-from nnviz.formats.guards import refusing_damage
+from nnviz.formats.guards import check_description, refusing_damage
 from nnviz.formats.onnx.file import Outside, read_graph
 from nnviz.formats.onnx.recognise import steps_of
 from nnviz.formats.onnx.trace import OPERATORS, trace
@@ -26,6 +26,7 @@ def read_onnx(content: bytes, outside: Outside, limits: Limits) -> Saved | Forei
 
 def _described(model: Foreign, text: str, limits: Limits) -> Saved:
     """The names come from the description, and every number from the graph that others run."""
+    check_description(len(text), limits)
     about, folded = read_description(text), fold(model, None, limits)
     encoded = len(about.numbers) + sum(hot.width for hot in about.one_hots)
     offset, spread = np.zeros(encoded), np.ones(encoded)

@@ -58,7 +58,7 @@ def _single(operation: Operation) -> list[Step]:
         case "Softmax" | "LogSoftmax":
             return ["softmax"]
         case "BatchNormalization":
-            gain, shift, mean, variance = (np.ravel(part) for part in parts[1:5])
+            gain, shift, mean, variance = (np.array(part, float).ravel() for part in parts[1:5])
             return [Norm("batch", gain, shift, mean, variance, given.get("epsilon", 1e-5))]
         case "LayerNormalization":
             shift = np.zeros(operation.width) if parts[2] is None else parts[2]

@@ -32,8 +32,10 @@ def show(page: Page) -> None:
             _how_to_export()
         else:
             _import(page, draft)
-        if draft is None or page.run.network.origin != "drawn" or page.state.active:
-            wiring(page)
+        # A model that fails to agree is not on show, but its wiring is where to look for why.
+        tried = draft and draft.outcome and not draft.kept and draft.outcome.run
+        if tried or draft is None or page.state.active:
+            wiring(tried or page.run)
 
 
 def _how_to_export() -> None:
@@ -60,7 +62,9 @@ def _import(page: Page, draft: Draft) -> None:
         return
     if isinstance(model, Foreign):
         shape = " → ".join(f"{size:,}" for size in model.sizes)
-        about = f"is {shape}. It does not say how its inputs were prepared, so state that here."
+        scales = "It scales its own inputs; state the rest here."
+        unsaid = "It does not say how its inputs were prepared, so state that here."
+        about = f"is {shape}. {scales if model.scales_itself else unsaid}"
     else:
         about = "was saved by nnviz, with its columns, scaling and classes."
     st.caption(literal(f"{draft.file.name} {about}"))

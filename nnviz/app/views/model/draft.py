@@ -31,6 +31,7 @@ class Outcome:
     reading: str  # and of the way it was read
     is_foreign: bool
     error: str = ""
+    run: Run | None = None
     check: Confirmation | None = None
     fix: Mapping[str, Any] = field(default_factory=dict)
 
@@ -107,7 +108,7 @@ def settle(draft: Draft, model: Saved | Foreign | None, data: Dataset) -> Outcom
             run, check, fix = import_and_confirm(
                 data, model, _keywords(draft, data), state.host.limits
             )
-        draft.outcome = replace(outcome, check=check, fix=fix)
+        draft.outcome = replace(outcome, run=run, check=check, fix=fix)
         run = None if check and not check.agrees else run
     except InputError as error:
         draft.outcome = replace(outcome, error=str(error))

@@ -34,8 +34,7 @@ def downloads(page: Page) -> None:
             st.caption(about)
 
 
-def wiring(page: Page) -> None:
-    run = page.run
+def wiring(run: Probe) -> None:
     inputs, outputs = st.columns([5, 2])
     with inputs:
         st.markdown("**Which column feeds which input**")
@@ -50,9 +49,7 @@ def wiring(page: Page) -> None:
             {k: list(v) for k, v in table.items()}, hide_index=True, alt="Each output's class"
         )
         if len(classes) == 1:
-            st.caption(
-                literal(f"One output p. The probability of {run.model.classes[0]} is 1 − p.")
-            )
+            st.caption(literal(f"The class {run.model.classes[0]!r} gets the rest."))
         if run.held_out is not None:
             st.caption(f"{count(int(run.held_out.sum()), 'row')} of {run.data.rows:,} held out.")
     if run.model.notes:
