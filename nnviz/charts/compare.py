@@ -7,7 +7,7 @@ import numpy as np
 
 from nnviz.arrays import Vector
 from nnviz.charts.histograms import SHARE_AXIS
-from nnviz.charts.stacks import FAINTEST, Bins, Row, stack_chart, undrawn_note
+from nnviz.charts.stacks import Bins, Row, stack_chart, undrawn_note
 from nnviz.charts.style import (
     CLASSES,
     REFERENCE,
@@ -170,7 +170,7 @@ def _layer_places(sides: Sequence[Side], stage: Stage, most: int) -> list[Place]
     lows, highs = zip(*(each.bounds for side in sides for each in side.activations), strict=True)
     bounded = stage == "a" and np.isfinite([*lows, *highs]).all()
     every = [stats for values in table for stats in values if stats]
-    bins = Bins.shared_by(every, (min(lows), max(highs)) if bounded else None, FAINTEST)
+    bins = Bins.shared_by(every, (min(lows), max(highs)) if bounded else None)
     return [
         Place(f"Layer {index + 1}", NOUNS[stage], bins, values)
         for index, values in zip(shown, table, strict=True)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from nnviz.charts.stacks import FAINTEST, Bins, Row, stack_chart, stack_height, undrawn_note
+from nnviz.charts.stacks import Bins, Row, stack_chart, stack_height, undrawn_note
 from nnviz.charts.style import GRADIENT, REFERENCE, Figure, figure, size_axis
 from nnviz.diagnosis.gradients import Gradients
 from nnviz.measure.stats import Stats
@@ -45,7 +45,7 @@ def _histograms(
     finite = [stats for stats in layers if stats.finite]
     if not finite:
         return figure([], title, ["Every layer overflows"])
-    bins = Bins.shared_by(finite, faintest=FAINTEST)
+    bins = Bins.shared_by(finite)
     rows = [
         Row(name, bins.heights(stats) if stats.finite else None, colour, f"std {number(stats.std)}")
         for name, stats in zip(names, layers, strict=True)

@@ -6,15 +6,29 @@ from typing import Any
 import numpy as np
 
 from nnviz.arrays import Vector
-from nnviz.charts.style import TROUBLE, VALUES, Trace, compact, density_scale, power_ticks, safe
+from nnviz.charts.style import (
+    TROUBLE,
+    VALUES,
+    Trace,
+    compact,
+    density_scale,
+    faded,
+    power_ticks,
+    safe,
+)
 from nnviz.measure.histogram import Histogram
 from nnviz.net.activations import UNBOUNDED
 
 SHARE_AXIS = {"tickformat": ".2~%", "rangemode": "tozero", "nticks": 5}
 
 
+def hides_zeros(zero_share: float) -> bool:
+    """A spike of exact zeros, such as ReLU's, would flatten the rest. It is stated instead."""
+    return 0.2 <= zero_share < 1
+
+
 def shares(histogram: Histogram, hide_zeros: bool = False) -> Vector:
-    """Each bin's share of all the values. ReLU's spike at 0 would flatten the rest."""
+    """Each bin's share of all the values."""
     drawn = histogram.with_zeros(-histogram.zeros) if hide_zeros else histogram
     return drawn.counts / max(histogram.total, 1)
 
@@ -80,6 +94,22 @@ def outline(
         "y": compact(np.r_[0, shares(histogram, hide_zeros), 0]),
         "line": {"shape": "hv", "color": colour, "width": 1.5},
         "hovertemplate": "%{y:.2%}<extra>%{fullData.name}</extra>",
+    }
+
+
+def ridge(places: Vector, heights: Vector, line: int, colour: str, text: str) -> Trace:
+    """A histogram that stands on a line of its own, scaled to its tallest bin."""
+    return {
+        "type": "scatter",
+        "mode": "lines",
+        "x": compact(np.repeat(places, 2)),
+        "y": compact(line - np.r_[0, np.repeat(0.9 * heights / heights.max(), 2), 0]),
+        "fill": "toself",
+        "fillcolor": faded(colour, 0.7),
+        "line": {"color": colour, "width": 1},
+        "text": safe(text),
+        "hoveron": "fills",
+        "hoverinfo": "text",
     }
 
 

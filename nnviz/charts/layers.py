@@ -8,6 +8,7 @@ from nnviz.charts.histograms import (
     SHARE_AXIS,
     bars,
     columns,
+    hides_zeros,
     off_chart_share,
     outline,
     positions,
@@ -23,7 +24,6 @@ from nnviz.wording import count, mean_and_std, number, percent
 
 MOST_PANELS = 6
 HEIGHT = 270
-SPIKE = 0.2  # exact zeros are left undrawn, and stated, once they are this share of the values
 
 
 def is_deep(probe: Probe) -> bool:
@@ -106,12 +106,12 @@ def depth_map(panels: Sequence[Panel]) -> Figure:
 
 
 def _hides_zeros(panel: Panel) -> bool:
-    return SPIKE <= panel.stats.zero_share < 1
+    return hides_zeros(panel.stats.zero_share)
 
 
 def _title(probe: Probe, panel: Panel) -> str:
     if panel.layer == INPUT:
-        return f"Input · {probe.model.preprocessor.scaling}".replace("· none", "· unscaled")
+        return f"Input · {probe.model.preprocessor.description}"
     layer = probe.network.layers[panel.layer]
     return f"Layer {panel.layer + 1} · {layer.units:,} {layer.activation.name}"
 
@@ -145,6 +145,8 @@ def _key_figures(probe: Probe, panel: Panel) -> list[str]:
 
 
 def _share_height(charts: Sequence[Figure]) -> None:
-    tallest = max((float(t["y"].max()) for chart in charts for t in chart["data"]), default=0)
-    for chart in charts:
-        chart["layout"]["yaxis"]["range"] = [0, 1.05 * (tallest or 1)]
+    """One scale for the bars, unless a spike in one layer would flatten another."""
+    peaks = [max(float(trace["y"].max()) for trace in chart["data"]) for chart in charts]
+    if peaks and 0 < max(peaks) < 5 * min(peaks):
+        for chart in charts:
+            chart["layout"]["yaxis"]["range"] = [0, 1.05 * max(peaks)]

@@ -3,10 +3,8 @@
 from collections.abc import Sequence
 from typing import Any
 
-import numpy as np
-
-from nnviz.arrays import Matrix, Vector
-from nnviz.charts.histograms import SHARE_AXIS, bars, columns, value_axis
+from nnviz.arrays import Vector
+from nnviz.charts.histograms import SHARE_AXIS, bars, columns, ridge, value_axis
 from nnviz.charts.layers import HEIGHT
 from nnviz.charts.style import (
     CLASSES,
@@ -15,7 +13,6 @@ from nnviz.charts.style import (
     Trace,
     class_colour,
     compact,
-    faded,
     figure,
     safe,
     short,
@@ -38,9 +35,14 @@ def probability_chart(probe: Probe) -> Figure:
         if scores
         else f"An even split would be {number(1 / len(classes))}",
     ]
-    value = value_axis(edges, False, noun if edges[-1] - edges[0] == 1 else f"{noun}, zoomed in")
+    value = value_axis(edges, False, _zoomed(noun, edges))
     if len(classes) <= len(CLASSES):
-        traces = _ridges(classes, edges, counts / outputs.rows, means)
+        traces = [
+            ridge(
+                edges, counts[i] / outputs.rows, i, CLASSES[i], f"{name}: mean {number(means[i])}"
+            )
+            for i, name in enumerate(classes)
+        ]
         x, y = value, {**_class_ticks(classes), "range": [len(classes) - 0.9, -1]}
     else:
         heatmap = columns(list(counts.astype(float)), edges, "class", CLASSES[0], first=0)
@@ -106,10 +108,14 @@ def confidence_chart(probe: Probe) -> Figure:
     return figure(
         [bars(Histogram(edges, counts[0], 0, 0, 0, 0))],
         "Confidence",
-        [f"Each row's highest probability: mean {number(outputs.mean_confidence)}"],
-        x=value_axis(edges, False),
+        [f"How sure each row's answer is: mean {number(outputs.mean_confidence)}"],
+        x=value_axis(edges, False, _zoomed("highest probability", edges)),
         y=SHARE_AXIS,
     )
+
+
+def _zoomed(noun: str, edges: Vector) -> str:
+    return noun if edges[-1] - edges[0] == 1 else f"{noun}, zoomed in"
 
 
 def _accuracy(probe: Probe) -> str:
@@ -123,30 +129,6 @@ def _accuracy(probe: Probe) -> str:
 def _class_ticks(classes: Sequence[str], most: int = len(CLASSES)) -> dict[str, Any]:
     places = range(0, len(classes), -(-len(classes) // most))
     return {"tickvals": list(places), "ticktext": [short(classes[i], 12) for i in places]}
-
-
-def _ridges(classes: Sequence[str], edges: Vector, shares: Matrix, means: Vector) -> list[Trace]:
-    """Each class stands on its own line, scaled to its own tallest bin."""
-    traces = []
-    for index, name in enumerate(classes):
-        colour = class_colour(index, len(classes))
-        heights = 0.9 * shares[index] / shares[index].max()
-        traces.append(
-            {
-                "type": "scatter",
-                "mode": "lines",
-                "x": compact(np.repeat(edges, 2)),
-                "y": compact(index - np.r_[0, np.repeat(heights, 2), 0]),
-                "fill": "toself",
-                "fillcolor": faded(colour, 0.75),
-                "line": {"color": colour, "width": 1},
-                "name": safe(name),
-                "text": f"{safe(name)}: mean {number(means[index])}",
-                "hoveron": "fills",
-                "hoverinfo": "text",
-            }
-        )
-    return traces
 
 
 def _means(classes: Sequence[str], means: Vector) -> Trace:

@@ -6,9 +6,8 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from nnviz.arrays import Vector
-from nnviz.charts.histograms import positions, shares, value_axis
-from nnviz.charts.layers import SPIKE
-from nnviz.charts.style import Figure, compact, faded, figure, safe, short
+from nnviz.charts.histograms import hides_zeros, positions, ridge, shares, value_axis
+from nnviz.charts.style import Figure, figure, short
 from nnviz.measure.histogram import (
     linear_histogram,
     magnitude_edges,
@@ -19,7 +18,6 @@ from nnviz.measure.stats import Stats
 from nnviz.panels import needs_magnitude
 
 MOST_LABELS = 12
-FAINTEST = 1e-3  # GELU's tail reaches 1e-38, and would take up most of a log axis
 
 
 class Bins(NamedTuple):
@@ -29,18 +27,14 @@ class Bins(NamedTuple):
     magnitude: bool
 
     @classmethod
-    def shared_by(
-        cls, every: Sequence[Stats], bounds: tuple[float, float] | None = None, faintest: float = 0
-    ) -> Self:
-        """A log axis stops at `faintest` times the size of the smallest set."""
+    def shared_by(cls, every: Sequence[Stats], bounds: tuple[float, float] | None = None) -> Self:
         if needs_magnitude(every):
-            floor = faintest * min(stats.rms for stats in every if stats.rms)
-            return cls(magnitude_edges(every, floor=floor), True)
+            return cls(magnitude_edges(every), True)
         return cls(shared_edges(every, bounds), False)
 
     def heights(self, stats: Stats) -> Vector:
         count = magnitude_histogram if self.magnitude else linear_histogram
-        return shares(count(stats, self.edges), hide_zeros=SPIKE <= stats.zero_share < 1)
+        return shares(count(stats, self.edges), hide_zeros=hides_zeros(stats.zero_share))
 
     def undrawn(self, stats: Stats) -> float:
         """The share of values left out: a spike of zeros, and whatever is off the axis."""
@@ -67,25 +61,12 @@ def stack_chart(
     rows: Sequence[Row], bins: Bins, title: str, notes: Sequence[str], noun: str
 ) -> Figure:
     """Each histogram is scaled to its own tallest bin."""
-    traces = []
-    for index, row in enumerate(rows):
-        if row.heights is None or not row.heights.any():
-            continue
-        x, y = bins.outline(0.9 * row.heights / row.heights.max())
-        traces.append(
-            {
-                "type": "scatter",
-                "mode": "lines",
-                "x": compact(x),
-                "y": compact(index - y),
-                "fill": "toself",
-                "fillcolor": faded(row.colour, 0.6),
-                "line": {"color": row.colour, "width": 1},
-                "text": safe(f"{row.name}: {row.remark}"),
-                "hoveron": "fills",
-                "hoverinfo": "text",
-            }
-        )
+    places = positions(bins.edges, bins.magnitude)
+    traces = [
+        ridge(places, row.heights, index, row.colour, f"{row.name}: {row.remark}")
+        for index, row in enumerate(rows)
+        if row.heights is not None and row.heights.any()
+    ]
     ticks = list(range(0, len(rows), -(-len(rows) // MOST_LABELS)))
     labels = {"tickvals": ticks, "ticktext": [short(rows[index].name) for index in ticks]}
     return figure(

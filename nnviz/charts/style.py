@@ -82,7 +82,7 @@ def figure(
 
 def _titled(axis: dict[str, Any] | None) -> dict[str, Any]:
     if axis and isinstance(axis.get("title"), str):
-        title = {"text": safe(axis["title"]), "font": {"size": 11.5}, "standoff": 4}
+        title = {"text": safe(axis["title"]), "font": {"size": 11.5}, "standoff": 10}
         return {**axis, "title": title}
     return axis or {}
 

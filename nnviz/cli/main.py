@@ -112,5 +112,6 @@ def main() -> None:
 
 
 def _refuse(message: str) -> None:
-    click.echo(f"nnviz: {printable(message)}", err=True)
+    for line in f"nnviz: {message}".split("\n", 1):  # a second line holds code to copy
+        click.echo(printable(line), err=True)
     sys.exit(2)

@@ -34,6 +34,15 @@ class Preprocessor:
     def width(self) -> int:
         return len(self.offset if self.order is None else self.order)
 
+    @property
+    def given(self) -> bool:
+        """Whether the offset and spread came with a model, and from no scaling of ours."""
+        return self.scaling == "none" and bool(self.offset.any() or (self.spread != 1).any())
+
+    @property
+    def description(self) -> str:
+        return "the model's own" if self.given else self.scaling.replace("none", "unscaled")
+
     @once
     def names(self) -> tuple[str, ...]:
         """The name of each input of the first layer."""

@@ -13,6 +13,7 @@ from nnviz.measure.stats import Stats
 
 MOST_BINS = 64
 TAIL = 0.002  # the share at each end that may be left off a chart, and counted beside it
+FAINTEST = 1e-4  # of a layer's size. GELU's tail reaches 1e-38, and would fill a log axis
 FEWEST_BINS = 5  # a bulk that covers fewer is a narrow peak, and needs an axis of its own
 
 
@@ -116,11 +117,12 @@ def shared_edges(
     return linear_edges(min(*lows, 0.0), max(*highs, 0.0), most)
 
 
-def magnitude_edges(layers: Sequence[Stats], most: int = MOST_BINS, floor: float = 0) -> Vector:
+def magnitude_edges(layers: Sequence[Stats], most: int = MOST_BINS) -> Vector:
     """One set of bins, even in log |value|, for layers of very different sizes."""
     ranges = [_magnitude_range(stats.buckets) for stats in layers if len(stats.buckets.keys)]
     lows, highs = zip(*(ranges or [(-4.0, 0.0)]), strict=True)
-    low = max(min(lows), math.log2(floor)) if floor else min(lows)
+    smallest = min((stats.rms for stats in layers if 0 < stats.rms < math.inf), default=0)
+    low = max(min(lows), math.log2(FAINTEST * smallest)) if smallest else min(lows)
     powers = linear_edges(low, max(*highs, low + 4), most)
     # Rounding to the eight binary digits of a bucket's edge keeps the counts exact.
     digits, exponents = np.frexp(2.0**powers)

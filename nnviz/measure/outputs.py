@@ -25,10 +25,9 @@ class Outputs:
 
     @classmethod
     def of(cls, head: Head, logits: Matrix, labels: Indices | None) -> Self:
-        """Rows whose label is -1 stay out of the loss and the accuracy; overflowed ones, of all."""
-        if not np.isfinite(logits).all():
-            usable = np.isfinite(logits).all(axis=1)
-            logits, labels = logits[usable], None if labels is None else labels[usable]
+        """Rows whose label is -1 stay out of the loss and the accuracy."""
+        if not np.isfinite(logits).all():  # the profile reports it, and these figures go unused
+            logits = np.zeros_like(logits)
         predicted = predicted_classes(logits)
         # Column order makes sums across a few classes many times faster.
         logits = np.asfortranarray(logits, np.float64)

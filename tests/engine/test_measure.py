@@ -158,3 +158,8 @@ def test_working_memory_does_not_grow_with_the_rows(monkeypatch):
 
     peak(100)  # compiles
     assert peak(600_000) < 1.2 * peak(60_000)
+
+
+def test_gelu_s_faint_tail_does_not_stretch_the_log_axis():
+    run = nnviz.run("wine", hidden="64x10", gain=2, activation="gelu")
+    assert hidden_panels(run, "a", "auto")[0].histogram.edges[0] > 1e-5

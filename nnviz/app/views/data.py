@@ -13,6 +13,7 @@ from nnviz.data.spread import ColumnSpreads, column_spreads
 from nnviz.notes import data_notes
 from nnviz.wording import count, number
 
+OWN_FORMULA = "(x − offset) / spread, with the figures that came with the model"
 COLUMNS_A_PAGE = 28
 MOST_LISTED = 2_000
 PREVIEW_CELLS = 20_000
@@ -47,12 +48,12 @@ def show(page: Page) -> None:
 
 def _scaling(page: Page) -> None:
     preprocessor = page.run.model.preprocessor
-    scaler = SCALERS.get(preprocessor.scaling)
-    formula = scaler.formula if scaler else "(x − offset) / spread"
-    if hots := preprocessor.one_hots:
+    formula = OWN_FORMULA if preprocessor.given else SCALERS[preprocessor.scaling].formula
+    if categories := {hot.column for hot in preprocessor.one_hots}:
+        inputs = sum(source in categories for source in preprocessor.sources)
         st.caption(
-            f"{count(len(hots), 'category column')} became "
-            f"{count(sum(hot.width for hot in hots), 'input')} of 0 or 1, one for each value."
+            f"{count(len(categories), 'category column')} became {count(inputs, 'input')}, "
+            "each of which says whether a row has one particular value."
         )
     if not preprocessor.numbers:
         return
@@ -68,7 +69,7 @@ def _scaling(page: Page) -> None:
     charts = [
         columns_chart(spreads.names, spreads.before, "In the file", whiskers),
         columns_chart(
-            spreads.names, spreads.after, f"After scaling: {preprocessor.scaling}", formula
+            spreads.names, spreads.after, f"After scaling: {preprocessor.description}", formula
         ),
     ]
     chart_grid(charts, "columns", 2)
