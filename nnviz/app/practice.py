@@ -1,7 +1,8 @@
 """The visitor's training in progress, and how its weights reach the other pages."""
 
 import math
-from dataclasses import dataclass, replace
+import threading
+from dataclasses import dataclass, field, replace
 
 import streamlit as st
 
@@ -9,7 +10,7 @@ from nnviz.app.page import Page
 from nnviz.app.state import Kept, State
 from nnviz.app.training import Job, watch
 from nnviz.model import pass_work
-from nnviz.params import NETWORK, READING, SOURCE, Params, only
+from nnviz.params import NETWORK, READING, Params, only, source_of
 from nnviz.pipeline.train import trained_run
 from nnviz.settings import TRAINING, Settings, widths_text
 from nnviz.training.plan import drawn_start, given_start
@@ -17,7 +18,6 @@ from nnviz.training.trainer import Trainer
 from nnviz.wording import count
 
 KEY = "practice"
-IDENTITY = (*SOURCE, *READING, *NETWORK)  # change one of these, and it is another network
 
 
 @dataclass(eq=False)
@@ -28,10 +28,13 @@ class Practice:
     origin: Kept | None  # the imported or edited weights that it began from
     kept: Kept | None  # its weights as the other pages have them
     kept_steps: int
+    # Streamlit starts a rerun without waiting for the one before, so two can be here at once.
+    lock: threading.RLock = field(default_factory=threading.RLock)
 
     def is_on_show(self, state: State) -> bool:
-        same = only(state.params, IDENTITY) == only(self.params, IDENTITY)
-        return same and state.active is (self.kept or self.origin)
+        with self.lock:
+            same = _identity(state.params) == _identity(self.params)
+            return same and state.active is (self.kept or self.origin)
 
     def next_stop(self, state: State) -> int:
         """The epoch that Start or Continue heads for: once there, as many again."""
@@ -69,7 +72,8 @@ def revive(page: Page, practice: Practice) -> None:
 def reset(state: State, practice: Practice) -> None:
     """Back to the starting weights. The trained ones stay on the shelf."""
     practice.job.pause()
-    _shelve(state, practice)
+    with practice.lock:
+        _shelve(state, practice)
     state.active = practice.origin if practice.origin in state.shelf else None
     st.session_state.pop(KEY, None)
 
@@ -82,17 +86,24 @@ def follow_training(state: State, page_name: str) -> None:
     job, on_show = practice.job, practice.is_on_show(state)
     if not on_show:
         job.pause()
-        del st.session_state[KEY]
     # Asked before shelving, so that a job which ends in between still gets its last rerun.
     st.session_state[f"{KEY}:live"] = job.running
-    _shelve(state, practice)
-    if page_name != "train" and was_live():
+    with practice.lock:
+        _shelve(state, practice)
+    if not on_show:  # only now, as touching the session's state may end this rerun
+        st.session_state.pop(KEY, None)
+    elif page_name != "train" and was_live():
         watch([job], lambda: _still_training(job), live=True)
 
 
 def was_live() -> bool:
     """Whether training was under way when this rerun took its weights."""
     return bool(st.session_state.get(f"{KEY}:live"))
+
+
+def _identity(params: Params) -> Params:
+    """Change any of this, and it is another network."""
+    return source_of(params) | only(params, (*READING, *NETWORK))
 
 
 def _still_training(job: Job) -> None:

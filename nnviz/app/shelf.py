@@ -5,7 +5,6 @@ import streamlit as st
 from nnviz.app.page import Page
 from nnviz.app.state import Kept, State
 from nnviz.app.text import literal
-from nnviz.app.widgets import bound
 from nnviz.errors import InputError
 from nnviz.pipeline.run import run
 
@@ -17,25 +16,28 @@ def shelf_control(page: Page) -> None:
     if state.active is None:
         _set_aside(page, state.shelf[-1])
     if len(state.shelf) > 1 or state.active:
-        kept = {entry.id: entry for entry in state.shelf}
+        kept = {entry.id: entry for entry in (*state.shelf, state.active) if entry}
 
-        def choose(chosen: str) -> None:
-            if chosen:
+        def choose() -> None:
+            if chosen := st.session_state[name]:
                 state.restore(kept[chosen])
             else:
                 state.active = None
 
-        # The browser sends back an option's label, so labels must differ, and a new list needs a
-        # new control.
+        # The browser sends back an option's label, so labels must differ. A new list or choice
+        # gets a new control, since a browser that missed an update would send back the old one.
         titles = {key: f"{place}. {kept[key].title}" for place, key in enumerate(kept, 1)}
-        name = f"weights:{':'.join(kept)}"
+        options, active = ["", *kept], state.active.id if state.active else ""
+        name = f"weights:{active}:{':'.join(kept)}"
         with st.sidebar:
             st.selectbox(
                 "Weights",
-                ["", *kept],
+                options,
+                options.index(active),
                 format_func=lambda key: titles.get(key, "Drawn from the settings"),
                 help="Networks that you trained, edited or imported stay here until you leave.",
-                **bound(state, name, state.active.id if state.active else "", choose),
+                key=name,
+                on_change=choose,
             )
 
 

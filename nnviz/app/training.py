@@ -10,6 +10,7 @@ import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
 from contextlib import suppress
+from itertools import count
 from weakref import WeakSet
 
 import streamlit as st
@@ -91,16 +92,24 @@ class Job:
             raise CancelledError
 
 
-def watch(jobs: Sequence[Job], draw: Callable[[], object], *, live: bool) -> None:
-    """Call `draw` now and, if `live`, twice a second until the jobs end and the page reruns.
+def watch(
+    jobs: Sequence[Job],
+    draw: Callable[[], object],
+    *,
+    live: bool,
+    outdated: Callable[[], bool] = lambda: False,
+) -> None:
+    """Call `draw` now and, if `live`, twice a second. The page reruns when the jobs end.
 
     `live` is whether any was running when the page first looked. Asking again here would miss a
-    job that has ended since, and leave the page half out of date.
+    job that has ended since. `outdated` says when the rest of the page needs a rerun sooner.
     """
+    polls = count()
 
     @st.fragment(run_every=POLL_SECONDS if live else None)
     def redraw() -> None:
-        if live and not any(job.running for job in jobs):
+        # The first call is part of a whole rerun. Cut short, that would lose controls' values.
+        if live and next(polls) and (outdated() or not any(job.running for job in jobs)):
             st.rerun()
         draw()
 

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 
@@ -86,15 +85,14 @@ def unit_maps_chart(units: Matrix) -> Figure:
             }
         )
         place = {"x": left + 0.5, "y": bottom, "yanchor": "top", "showarrow": False}
-        names.append({"text": f"unit {index + 1}", "font": {"size": 11}, **place})
-    hidden: dict[str, Any] = {"visible": False, "constrain": "domain"}
+        names.append({"text": str(index + 1), "font": {"size": 11}, **place})
     return figure(
         traces,
         "What each unit of layer 1 sees",
         ["Its output across the same plane: blue above 0, grey below"],
-        height=70 + 140 * rows,
-        x={**hidden, "constraintoward": "left"},
-        y={**hidden, "scaleanchor": "x", "constraintoward": "top"},
+        height=70 + 110 * rows,
+        x={"visible": False, "range": [-0.01, max(across, 6) * (1 + GAP)]},
+        y={"visible": False},
         annotations=names,
     )
 

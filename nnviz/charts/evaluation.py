@@ -24,6 +24,7 @@ from nnviz.wording import count, percent
 HEIGHT = 280
 MOST_CLASSES, MOST_NUMBERED = 30, 12
 CURVE_STEPS = 400
+COUNTS_FLOOR = -0.32  # the bins' counts stand below the reliability curve
 SHARE = {"tickformat": ".0%", "range": [-0.02, 1.02], "dtick": 0.25}
 
 
@@ -87,7 +88,7 @@ def class_chart(judged: Evaluation) -> Figure:
         )
     ]
     worst = int(np.nanargmin(judged.recall))
-    note = f"Lowest recall: {judged.classes[worst][:20]}, {percent(judged.recall[worst], 1)}"
+    note = f"Lowest recall: {percent(judged.recall[worst], 1)}, for {judged.classes[worst][:20]}"
     y = {**_name_ticks(names, 10), "range": [len(shown) - 0.5, -0.5], "showgrid": True}
     x = {**SHARE, "range": [-0.04, 1.04]}
     notes = [_which(judged, shown) or note]
@@ -100,7 +101,8 @@ def reliability_chart(judged: Evaluation, positive: int | None) -> Figure:
     sizes = {
         "type": "bar",
         "x": (reliability.bins + 0.5) / RELIABILITY_BINS,
-        "y": compact(0.22 * counts / counts.max()),
+        "y": compact(0.15 * counts / counts.max()),
+        "base": COUNTS_FLOOR,
         "width": 0.9 / RELIABILITY_BINS,
         "text": [f"{n}" if n < 1_000 else f"{n / 1_000:.{n < 10_000:d}f}k" for n in counts],
         **{"textposition": "outside", "textfont": {"size": 9.5}, "constraintext": "none"},
@@ -121,7 +123,12 @@ def reliability_chart(judged: Evaluation, positive: int | None) -> Figure:
         [f"Calibration error {percent(reliability.error, 1)}; bars count rows"],
         height=HEIGHT,
         x={**SHARE, "title": stated},
-        y={**SHARE, "range": [0, 1.04], "title": "how often it is true"},
+        y={
+            "tickformat": ".0%",
+            "range": [COUNTS_FLOOR, 1.04],
+            "tickvals": [0, 0.5, 1],
+            "title": "how often it is true",
+        },
         shapes=[_guide(0, 1)],
     )
 

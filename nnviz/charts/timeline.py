@@ -17,6 +17,7 @@ from nnviz.charts.style import (
     compact,
     faded,
     figure,
+    power_ticks,
     size_axis,
 )
 from nnviz.measure.histogram import linear_edges
@@ -67,11 +68,14 @@ def ridgeline(frames: Sequence[Frame], chosen: int, layer: int, quantity: Quanti
         for place, (index, spread) in enumerate(zip(shown, spreads, strict=True))
     ]
     ticks = range(len(shown))
+    scale: dict[str, Any] = {"nticks": 5, "exponentformat": "e"}
+    if quantity == "gradients":
+        scale = {"title": "size, on a log scale", **power_ticks(edges[0], edges[-1], 4)}
     return figure(
         traces,
         *_heading(frames[chosen], layer, quantity),
         height=260,
-        x={"nticks": 5, "exponentformat": "e", "tickangle": 0},
+        x={"tickangle": 0, **scale},
         y={
             "tickvals": [-place for place in ticks],
             "ticktext": [moment(frames[shown[place]]) for place in ticks],

@@ -54,7 +54,7 @@ def diverged(
     )
     message = (
         f"Training diverged at update {step:,}: the loss blew up. "
-        f"The weights kept are the last good ones, {kept}. {way_out}"
+        f"The last good weights are kept: {kept}. {way_out}"
     )
     return Finding("diverged", "problem", None, message, cure)
 

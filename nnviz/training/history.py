@@ -47,7 +47,7 @@ class History:
 
     @property
     def findings(self) -> tuple[Finding, ...]:
-        found = self.stop, None if self.diverged else overfit(self.epochs)
+        found = self.stop, None if self.diverged else overfit(self.epochs, self.held_out_rows)
         return tuple(finding for finding in found if finding)
 
     @property

@@ -6,23 +6,25 @@ from nnviz.finding import Finding
 from nnviz.training.score import Score
 from nnviz.wording import count, number, percent
 
-RISE_SHARE, RISE = 0.15, 0.05  # the held-out loss must be above its best by both of these
-ACCURACY_GAP = 0.05  # with training accuracy this far ahead, it is a problem and not a note
+RISE_SHARE, RISE = 0.05, 0.03  # the held-out loss must be above its best by both of these
+ACCURACY_GAP, HARMFUL_RISE = 0.05, 1.5  # these make it a problem, and not a note
 
 
-def overfit(epochs: Sequence[Score]) -> Finding | None:
+def overfit(epochs: Sequence[Score], held_out_rows: int) -> Finding | None:
     scored = [(score.holdout_loss, score) for score in epochs if score.holdout_loss is not None]
     if len(scored) < 3:
         return None
     lowest, best = min(scored, key=lambda pair: pair[0])
     now, last = scored[-1]
-    # One bad epoch is noise, so the rise must have lasted.
+    # One bad epoch is noise, so the rise must have lasted. Few held-out rows are noisy too.
     lasting = min(loss for loss, _ in scored[-2:])
-    if lasting - lowest < max(RISE_SHARE * lowest, RISE):
+    if lasting - lowest < max((RISE_SHARE + held_out_rows**-0.5) * lowest, RISE):
         return None
     if last.loss is None or best.loss is None or last.loss >= min(best.loss, now):
         return None
     gap = (last.accuracy or 0) - (last.holdout_accuracy or 0)
+    worse = (last.holdout_accuracy or 0) < (best.holdout_accuracy or 0) - 0.01
+    harmful = gap >= ACCURACY_GAP and (worse or lasting > HARMFUL_RISE * lowest)
     message = (
         f"The network is overfitting: held-out loss rose from {number(lowest)} at epoch "
         f"{best.epoch:,.0f} to {number(now)} while training loss fell. It gets "
@@ -33,4 +35,4 @@ def overfit(epochs: Sequence[Score]) -> Finding | None:
 
     # The same settings retrace the same curve, so this run is itself the trial of the fix.
     fix = {"epochs": int(best.epoch)}
-    return Finding("overfit", "problem" if gap >= ACCURACY_GAP else "note", None, message, fix)
+    return Finding("overfit", "problem" if harmful else "note", None, message, fix)

@@ -75,7 +75,8 @@ def suited_batch_size(rows: int) -> int:
 def suited_epochs(probe: Probe, steps_per_epoch: int) -> int:
     """Few inputs need many updates to bend round the classes; many inputs soon overfit."""
     updates = max(5_000 / probe.network.sizes[0], 250)
-    fewest = 20 if probe.data.image_shape else 10  # pictures repay longer training
+    many_pictures = probe.data.image_shape and probe.data.rows >= 10_000
+    fewest = 20 if many_pictures else 10  # they repay longer training
     return min(max(10 * round(updates / steps_per_epoch / 10), fewest), 300)
 
 

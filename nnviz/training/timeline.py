@@ -5,15 +5,15 @@ from typing import Self
 
 import numpy as np
 
-from nnviz.arrays import Indices, Matrix, Vector
-from nnviz.measure.histogram import linear_histogram, shared_edges
+from nnviz.arrays import Counts, Indices, Matrix, Vector
+from nnviz.measure.histogram import linear_edges, linear_histogram, shared_edges
 from nnviz.measure.stats import Stats
-from nnviz.net.activations import UNBOUNDED
 from nnviz.net.backprop import backward
 from nnviz.net.network import Layer, Network, forward
 
 # The ends, and where a normal distribution is 0, 0.5, 1 and 1.5 std from its mean.
 BANDS = (0.0, 0.067, 0.159, 0.309, 0.5, 0.691, 0.841, 0.933, 1.0)
+MOST_DECADES = 15
 MOST_FRAMES = 64
 MOST_LAYER_FRAMES = 1_600  # so that a deep network keeps fewer frames, and no more bytes
 LAYER_FRAME_BYTES = 5_000  # at most, as Python objects
@@ -27,19 +27,33 @@ class Spread:
     width: float  # a power of two, so that any two frames' bins line up
     counts: tuple[int, ...]
     zeros: int
-    total: int  # which includes the few that lie beyond the bins
+    total: int  # which includes any that lie beyond the bins
     bands: tuple[float, ...]  # at each of BANDS
     rms: float
 
     @classmethod
-    def of(cls, stats: Stats, bounds: tuple[float, float] | None = None) -> Self:
+    def of_values(cls, stats: Stats, bounds: tuple[float, float] | None) -> Self:
         edges = shared_edges([stats], bounds)
         histogram = linear_histogram(stats, edges).with_zeros(-stats.buckets.zeros)
+        return cls._binned(stats, edges, histogram.counts)
+
+    @classmethod
+    def of_sizes(cls, stats: Stats) -> Self:
+        """With bins of log10 |value|, for gradients, which shrink by orders of magnitude."""
+        sizes = np.log10(np.abs(stats.buckets.middles))
+        high = float(sizes.max()) if len(sizes) else 0.0
+        edges = linear_edges(max(sizes.min(initial=high - 1), high - MOST_DECADES), high)
+        return cls._binned(
+            stats, edges, np.histogram(sizes, edges, weights=stats.buckets.counts)[0]
+        )
+
+    @classmethod
+    def _binned(cls, stats: Stats, edges: Vector, counts: Counts) -> Self:
         inner = stats.buckets.quantiles(BANDS[1:-1]).clip(stats.low, stats.high)
         return cls(
             low=float(edges[0]),
             width=float(edges[1] - edges[0]),
-            counts=tuple(histogram.counts.tolist()),
+            counts=tuple(counts.tolist()),
             zeros=stats.buckets.zeros,
             total=stats.buckets.total,
             bands=(stats.low, *inner.tolist(), stats.high),
@@ -79,13 +93,13 @@ def measure_layers(
         layer = network.layers[index]
         activation = layer.activation
         values = Stats.of(gradient.step.a, activation.responsive)
-        slopes = Stats.of(gradient.z, UNBOUNDED)
+        slopes = Stats.of(gradient.z)
         if not (values.finite and slopes.finite):
             return None
         frames.append(
             LayerFrame(
-                Spread.of(values, activation.bounds if activation.bounded else None),
-                Spread.of(slopes),
+                Spread.of_values(values, activation.bounds if activation.bounded else None),
+                Spread.of_sizes(slopes),
                 values.dead_units / values.units,
                 values.saturated_share,
                 _update_size(before.layers[index], layer) if before else None,

@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 from tests import serving
 
 ENDLESS = "page=train&data=spiral&epochs=100000"
-PATIENCE = {"timeout": 60_000}
+PATIENCE = {"timeout": 30_000}
 
 
 def press(page, name):
@@ -31,7 +31,7 @@ def test_training_moves_pauses_and_goes_on(visit):
     page = visit(ENDLESS)
     press(page, "Start")
     wait_until(lambda: epoch(page, "Training") > 0)
-    ridges = page.locator(".js-plotly-plot", has_text="Layer 1 activations")
+    ridges = page.locator(".js-plotly-plot", has_text="Layer 1 activations").first
     expect(ridges).not_to_have_text(ridges.text_content(), **PATIENCE)
     assert visit("data=iris").get_by_text("150 rows").first.is_visible()  # another visitor
     press(page, "Pause")
@@ -49,6 +49,7 @@ def test_another_page_catches_up_and_a_wrong_row_opens(visit):
     page.get_by_text("36 held-out rows").wait_for()
     expect(page.get_by_text("Still training")).to_have_count(0, **PATIENCE)
     serving.settle(page)
+    expect(page.get_by_role("combobox", name="Weights")).to_have_value(re.compile("80 epochs"))
     table = page.get_by_test_id("stDataFrame")
     row = table.locator("[data-testid=glide-cell-1-0]").text_content()
     table.hover(position={"x": 45, "y": 48})

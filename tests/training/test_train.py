@@ -216,8 +216,10 @@ def test_a_frame_describes_its_network():
     old, new = before.network.layers[0].weights, run.network.layers[0].weights
     assert layer.update_size == pytest.approx(np.linalg.norm(new - old) / np.linalg.norm(old))
     errors = run.probabilities().to_numpy() - np.eye(3)[run.labels]
-    rms = run.history.frames[-1].layers[-1].gradients.rms
-    assert rms == pytest.approx(np.sqrt(np.square(errors).mean()), rel=1e-4)
+    gradients = run.history.frames[-1].layers[-1].gradients
+    sizes = np.histogram(np.log10(np.abs(errors)), gradients.edges)[0]
+    np.testing.assert_allclose(np.cumsum(gradients.counts), sizes.cumsum(), atol=6)
+    assert gradients.rms == pytest.approx(np.sqrt(np.square(errors).mean()), rel=1e-4)
 
 
 @pytest.mark.parametrize("given", [{"epochs": 3}, {"learning_rate": 1e6}, {"gain": 1e30}])
@@ -242,3 +244,9 @@ def test_going_on_from_a_model_never_holds_out_rows_that_it_has_learnt(tmp_path,
     np.testing.assert_array_equal(later.held_out, first.held_out)
     np.testing.assert_array_equal(later.inputs(), first.inputs())
     assert later.history.scores[0].loss == first.history.latest.loss > later.history.latest.loss
+
+
+def test_mild_overfitting_is_found_when_many_rows_show_it(shared_data):
+    churn = load(shared_data / "real" / "telco_churn.csv")
+    assert not finding(train(churn), "overfit")
+    assert finding(train(churn, epochs=60), "overfit")

@@ -18,7 +18,7 @@ from nnviz.charts.evaluation import (
 from nnviz.charts.style import TROUBLE, Figure
 from nnviz.evaluation import Evaluation, Subset, evaluate, labelled_rows
 from nnviz.pipeline.result import Run
-from nnviz.predictions import prediction_table
+from nnviz.predictions import prediction_table, probability_column
 from nnviz.wording import count, number, percent
 
 if TYPE_CHECKING:
@@ -26,6 +26,7 @@ if TYPE_CHECKING:
 
 SUBSETS = {"held-out": "Held-out rows", "training": "Training rows", "all": "All rows"}
 MOST_LISTED, MOST_COLUMNS = 200, 1_000
+THREE_PLACES = st.column_config.NumberColumn(format="%.3f")
 
 
 def show(page: Page) -> None:
@@ -164,6 +165,7 @@ def _mistakes(page: Page, judged: Evaluation, column: str) -> None:
         table,
         hide_index=True,
         column_config={
+            **dict.fromkeys(map(probability_column, judged.classes), THREE_PLACES),
             opener: st.column_config.ButtonColumn(width=60, on_click=open_row, key="open-mistake"),
             "confidence": st.column_config.ProgressColumn(
                 min_value=0, max_value=1, format="%.3f", color=TROUBLE
@@ -193,6 +195,6 @@ def _class_table(judged: Evaluation) -> None:
     st.dataframe(
         {"class": judged.classes, "rows": judged.support, **shares},
         hide_index=True,
-        column_config=dict.fromkeys(shares, st.column_config.NumberColumn(format="%.3f")),
+        column_config=dict.fromkeys(shares, THREE_PLACES),
         alt="Precision, recall and F1 for each class",
     )

@@ -36,8 +36,6 @@ def show(page: Page) -> None:
 
     def draw() -> None:
         history = job.history if live else settled
-        if live and history.steps and practice.kept is None:
-            st.rerun()  # so that the rest of the page stops saying "untrained"
         status.markdown(literal(_status(job, history, live)))
         chosen = len(history.frames) - 1 if live else view.frame
         boundary, units = map_charts(job.trainer, history, chosen, view)
@@ -48,7 +46,8 @@ def show(page: Page) -> None:
                 chart(figure, "units")
         layer_charts(job.trainer, history, chosen, view)
 
-    watch([job], draw, live=live)
+    # After the first update, the rest of the page must stop saying "untrained".
+    watch([job], draw, live=live, outdated=lambda: job.history.steps > 0 and not practice.kept)
     st.caption(_sampling(settled))
 
 

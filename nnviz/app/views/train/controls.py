@@ -19,7 +19,7 @@ STEP_PATIENCE = 0.4  # an epoch quicker than this is shown at once, with no live
 
 
 def buttons(page: Page, practice: Practice, live: bool) -> None:
-    state, begun = page.state, practice.job.trainer.steps > 0
+    state, begun = page.state, practice.job.history.steps > 0
 
     def go() -> None:
         revive(page, practice)

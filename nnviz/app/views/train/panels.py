@@ -56,7 +56,7 @@ def map_charts(
 def layer_charts(trainer: Trainer, history: History, chosen: int, view: View) -> None:
     if not (frames := history.frames):
         return
-    draw = ridgeline if view.form == "ridges" else bands
+    draw = bands if view.form == "bands" and len(frames) > 1 else ridgeline
     figures = [draw(frames, chosen, layer, view.quantity) for layer in view.layers]
     chart_grid(figures, "layers", len(figures))
     if len(frames) > 1:
