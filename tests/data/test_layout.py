@@ -73,6 +73,7 @@ def test_encodings_are_read_and_a_legacy_one_is_named(encoding):
         (4, "", "empty"),
         (4, ",,", "empty"),
         (4, HEADER, "repeated header"),
+        (4, "\ufeff" + HEADER, "repeated header"),
         (4, "Second batch,,", "title"),
         (4, "# checked, twice, by hand", "comment"),
         (4, "1.5,2", "fewer cells"),

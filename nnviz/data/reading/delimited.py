@@ -27,6 +27,8 @@ from nnviz.errors import InputError
 from nnviz.limits import MB, Limits
 
 HEAD_LINES, HEAD_BYTES, FEWEST_HEAD_LINES = 200, 40_000, 12
+_CONVERSION_ERROR = re.compile(r"In CSV column #(\d+):.*conversion error")
+_MOST_RETRIES = 2  # a slip or two should not send every column down the slow road of text
 _BYTE = frozenset(map(str, range(256)))
 
 
@@ -49,7 +51,10 @@ class Parser:
             quote_char=self.dialect.quote,
             newlines_in_values=line_breaks,
         )
-        for types in self.attempts:
+        worded: set[int] = set()  # columns that turned out to hold more than plain numbers
+        attempts = list(self.attempts)
+        while attempts:
+            types = [pa.string() if i in worded else each for i, each in enumerate(attempts[0])]
             convert = pyarrow.csv.ConvertOptions(
                 column_types=dict(zip(names, types, strict=True)),
                 null_values=spelling.GAPS,
@@ -59,10 +64,13 @@ class Parser:
             try:
                 parsed = pyarrow.csv.read_csv(pa.BufferReader(body), read, parse, convert)
             except pa.ArrowInvalid as error:
-                if "conversion error" in str(error):
-                    continue
-                break
-            return parsed.columns if parsed.num_rows == rows else None
+                if not (culprit := _CONVERSION_ERROR.match(str(error))):
+                    return None
+                worded.add(int(culprit[1]))
+                if len(worded) > _MOST_RETRIES:
+                    del attempts[0]
+            else:
+                return parsed.columns if parsed.num_rows == rows else None
         return None
 
 

@@ -122,4 +122,7 @@ def _spread(cells: Cells, indices: pa.Array) -> Cells:
         text = Text(np.append(text.codes, np.int32(-1))[positions], text.values)
     if np.isnan(numbers).all():
         return np.broadcast_to(np.nan, len(positions)), text  # takes no memory
-    return np.append(numbers, np.nan)[positions], text
+    numbers = np.append(numbers, np.nan)
+    with np.errstate(over="ignore"):
+        halved = numbers.astype(np.float32)
+    return (halved if np.array_equal(halved, numbers, equal_nan=True) else numbers)[positions], text

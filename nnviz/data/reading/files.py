@@ -139,7 +139,7 @@ def _read_text(data: bytes, options: ReadOptions, limits: Limits) -> Table:
         text, encoding, is_unicode = data, options.encoding or "utf-8", True
     else:
         try:
-            text = data.decode(encoding).removeprefix("\ufeff").encode()
+            text = data.decode(encoding).replace("\ufeff", "").encode()  # joined files have several
         except UnicodeError:
             raise InputError(f"The file is not {encoding} text. Set another encoding.") from None
     if kind := _NOT_A_TABLE.match(text[:1000]):
