@@ -54,8 +54,7 @@ def practice_for(page: Page) -> Practice:
         origin = last.origin
     else:
         origin = None if run.history else state.active
-    with state.host.turn(pass_work(run.network.sizes, run.data.rows), "Preparing to train"):
-        trainer = _trainer(page, settings)
+    trainer = trainer_for(page)
     kept = state.active if run.history else None
     job = Job(state.host, trainer)
     practice = Practice(job, settings, state.params, origin, kept, trainer.steps)
@@ -63,10 +62,19 @@ def practice_for(page: Page) -> Practice:
     return practice
 
 
+def trainer_for(page: Page) -> Trainer:
+    """Ready to go on from a page's weights. Its `epochs` are those that suit the data."""
+    run, settings = page.run, _asked_for(page)
+    with page.state.host.turn(pass_work(run.network.sizes, run.data.rows), "Preparing to train"):
+        if run.network.origin == "drawn":
+            return Trainer(drawn_start(run.data, settings, run.limits))
+        return Trainer(given_start(replace(run, settings=settings)), run.history)
+
+
 def revive(page: Page, practice: Practice) -> None:
     """Training that has diverged or run out of time goes on from its last good weights."""
     if practice.job.history.stop:
-        practice.job = Job(page.state.host, _trainer(page, practice.settings))
+        practice.job = Job(page.state.host, trainer_for(page))
 
 
 def reset(state: State, practice: Practice) -> None:
@@ -118,13 +126,6 @@ def _asked_for(page: Page) -> Settings:
     if page.run.history:  # a new split would judge the network on rows that it has learnt
         asked["holdout"] = page.run.settings.holdout
     return page.run.settings.patch(asked)
-
-
-def _trainer(page: Page, settings: Settings) -> Trainer:
-    run = page.run
-    if run.network.origin == "drawn":
-        return Trainer(drawn_start(run.data, settings, run.limits))
-    return Trainer(given_start(replace(run, settings=settings)), run.history)
 
 
 def _shelve(state: State, practice: Practice) -> None:

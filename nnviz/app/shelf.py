@@ -19,7 +19,9 @@ def shelf_control(page: Page) -> None:
         kept = {entry.id: entry for entry in (*state.shelf, state.active) if entry}
 
         def choose() -> None:
-            if chosen := st.session_state[name]:
+            if (chosen := st.session_state[name]) == active:
+                return  # a busy browser has repeated what a replaced control held
+            if chosen:
                 state.restore(kept[chosen])
             else:
                 state.active = None

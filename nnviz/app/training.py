@@ -1,9 +1,4 @@
-"""Training in the background, so that the page stays live and other visitors get their turn.
-
-job = Job(state.host, Trainer(drawn_start(data, settings, limits)))   # keep it in session_state
-job.go(job.trainer.epochs)
-watch([job], lambda: chart(loss_chart({"": job.history}), "loss"), live=job.running)
-"""
+"""Training in the background, so that the page stays live and other visitors get their turn."""
 
 import threading
 import time
@@ -16,6 +11,8 @@ from weakref import WeakSet
 import streamlit as st
 
 from nnviz.app.host import Host
+from nnviz.app.widgets import chart_grid
+from nnviz.charts.style import Figure
 from nnviz.training.history import History
 from nnviz.training.trainer import Trainer
 
@@ -114,6 +111,29 @@ def watch(
         draw()
 
     redraw()
+
+
+def steady_charts(figures: Sequence[Figure], key: str, *, live: bool) -> None:
+    """A row of charts that does not blink as `watch` redraws it.
+
+    Streamlit blanks a chart while it draws a changed one. So while live there are two rows in one
+    place: each redraw replaces the lower and lifts it, and the other shows through meanwhile.
+    """
+    name = f"steady-{key}"
+    front, last = st.session_state.get(name, (0, figures))
+    front = 1 - front if live else 0
+    st.session_state[name] = front, figures
+    with st.container(key=f"{name}-rows"):
+        for side in range(2 if live else 1):
+            with st.container():
+                row = figures if side == front else last
+                chart_grid(row, f"{key}:{side}", len(row))
+    rows = f".st-key-{name}-rows"
+    st.html(
+        f"<style>{rows} {{display: grid; grid-template-columns: 100%}} "
+        f"{rows} > * {{grid-area: 1/1; z-index: 0}} "
+        f"{rows} > :nth-child({front + 1}) {{z-index: 1}}</style>"
+    )
 
 
 def _halt_all(jobs: WeakSet[Job]) -> None:

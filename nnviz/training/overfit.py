@@ -7,7 +7,7 @@ from nnviz.training.score import Score
 from nnviz.wording import count, number, percent
 
 RISE_SHARE, RISE = 0.05, 0.03  # the held-out loss must be above its best by both of these
-ACCURACY_GAP, HARMFUL_RISE = 0.05, 1.5  # these make it a problem, and not a note
+ACCURACY_GAP, WIDE_GAP, HARMFUL_RISE = 0.05, 0.2, 1.5  # these make it a problem, and not a note
 
 
 def overfit(epochs: Sequence[Score], held_out_rows: int) -> Finding | None:
@@ -24,7 +24,7 @@ def overfit(epochs: Sequence[Score], held_out_rows: int) -> Finding | None:
         return None
     gap = (last.accuracy or 0) - (last.holdout_accuracy or 0)
     worse = (last.holdout_accuracy or 0) < (best.holdout_accuracy or 0) - 0.01
-    harmful = gap >= ACCURACY_GAP and (worse or lasting > HARMFUL_RISE * lowest)
+    harmful = gap >= ACCURACY_GAP and (worse or gap >= WIDE_GAP or lasting > HARMFUL_RISE * lowest)
     message = (
         f"The network is overfitting: held-out loss rose from {number(lowest)} at epoch "
         f"{best.epoch:,.0f} to {number(now)} while training loss fell. It gets "

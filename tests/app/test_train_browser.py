@@ -9,6 +9,15 @@ from playwright.sync_api import expect
 from tests import serving
 
 ENDLESS = "page=train&data=spiral&epochs=100000"
+FEWEST_PAINTED = """async () => {
+    let fewest = Infinity;
+    for (const end = performance.now() + 1500; performance.now() < end; ) {
+        await new Promise(requestAnimationFrame);
+        const painted = document.querySelectorAll('.st-key-steady-curves-rows .js-plotly-plot');
+        fewest = Math.min(fewest, painted.length);
+    }
+    return fewest;
+}"""
 PATIENCE = {"timeout": 30_000}
 
 
@@ -33,6 +42,8 @@ def test_training_moves_pauses_and_goes_on(visit):
     wait_until(lambda: epoch(page, "Training") > 0)
     ridges = page.locator(".js-plotly-plot", has_text="Layer 1 activations").first
     expect(ridges).not_to_have_text(ridges.text_content(), **PATIENCE)
+    assert page.evaluate(FEWEST_PAINTED) >= 1
+    assert page.locator(".st-key-steady-curves-rows > *").first.bounding_box()["width"] > 900
     assert visit("data=iris").get_by_text("150 rows").first.is_visible()  # another visitor
     press(page, "Pause")
     paused = epoch(page, "Paused")

@@ -5,10 +5,9 @@ import streamlit as st
 from nnviz.app.page import Page
 from nnviz.app.practice import practice_for, was_live
 from nnviz.app.text import literal
-from nnviz.app.training import Job, watch
+from nnviz.app.training import Job, steady_charts, watch
 from nnviz.app.views.train.controls import buttons, finding_box, setting_controls
 from nnviz.app.views.train.panels import layer_charts, map_charts, view_controls
-from nnviz.app.widgets import chart, chart_grid
 from nnviz.charts.curves import accuracy_chart, loss_chart
 from nnviz.training.history import History
 from nnviz.wording import count, percent
@@ -28,8 +27,9 @@ def show(page: Page) -> None:
     job = practice.job
     settled = _settled_history(page, job)
     status = st.container()
-    for finding in () if live else settled.findings:
-        finding_box(page, practice, finding)
+    with st.container():
+        for finding in () if live else settled.findings:
+            finding_box(page, practice, finding)
     curves = st.container()
     view = view_controls(page, job.trainer, settled, live)
     until = job.until if live else practice.next_stop(state) if not settled.steps else 0
@@ -41,10 +41,11 @@ def show(page: Page) -> None:
         boundary, units = map_charts(job.trainer, history, chosen, view)
         figures = [make({"": history}, until=until) for make in (loss_chart, accuracy_chart)]
         with curves:
-            chart_grid([*figures, *boundary], "curves", len(figures) + len(boundary))
-            for figure in units:
-                chart(figure, "units")
-        layer_charts(job.trainer, history, chosen, view)
+            steady_charts([*figures, *boundary], "curves", live=live)
+            if units:
+                steady_charts(units, "units", live=live)
+        for key, row in layer_charts(job.trainer, history, chosen, view).items():
+            steady_charts(row, key, live=live)
 
     # After the first update, the rest of the page must stop saying "untrained".
     watch([job], draw, live=live, outdated=lambda: job.history.steps > 0 and not practice.kept)

@@ -96,8 +96,9 @@ def finding_box(page: Page, practice: Practice, finding: Finding) -> None:
         reset(state, practice)
         state.change(fix or {})
 
-    with st.container(horizontal=True, vertical_alignment="center"):
-        (st.warning if finding.severity == "problem" else st.info)(literal(finding.message))
+    words, action = st.columns([5, 1], vertical_alignment="center")
+    (words.warning if finding.severity == "problem" else words.info)(literal(finding.message))
+    with action:
         if fix and "learning_rate" in fix:
             st.button(f"Use {number(fix['learning_rate'])}", on_click=state.change, args=(fix,))
         elif fix:

@@ -6,7 +6,7 @@ import numpy as np
 import streamlit as st
 
 from nnviz.app.page import Page
-from nnviz.app.widgets import bound, chart_grid, switch
+from nnviz.app.widgets import bound, switch
 from nnviz.charts.boundary import boundary_chart, unit_maps_chart
 from nnviz.charts.style import Figure
 from nnviz.charts.timeline import Quantity, bands, health_charts, layer_name, moment, ridgeline
@@ -53,16 +53,18 @@ def map_charts(
     return [chart], [] if answers.units is None else [unit_maps_chart(answers.units)]
 
 
-def layer_charts(trainer: Trainer, history: History, chosen: int, view: View) -> None:
+def layer_charts(
+    trainer: Trainer, history: History, chosen: int, view: View
+) -> dict[str, list[Figure]]:
+    """Rows of charts, by name."""
     if not (frames := history.frames):
-        return
+        return {}
     draw = bands if view.form == "bands" and len(frames) > 1 else ridgeline
-    figures = [draw(frames, chosen, layer, view.quantity) for layer in view.layers]
-    chart_grid(figures, "layers", len(figures))
+    rows = {"layers": [draw(frames, chosen, layer, view.quantity) for layer in view.layers]}
     if len(frames) > 1:
         saturates = any(layer.activation.saturates for layer in trainer.start.network.hidden)
-        figures = health_charts(frames, chosen, saturates)
-        chart_grid(figures, "health", len(figures))
+        rows["health"] = health_charts(frames, chosen, saturates)
+    return rows
 
 
 def _layers(layers: int) -> list[int]:
