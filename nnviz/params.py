@@ -1,11 +1,11 @@
 """A view of the dashboard as text: what a link holds."""
 
 from collections.abc import Mapping
-from itertools import islice
 from typing import Any
 
 from nnviz.data.options import LAYOUT_OPTIONS, ReadOptions
 from nnviz.errors import InputError
+from nnviz.options import suggest
 from nnviz.presets import PRESETS
 from nnviz.settings import TRAINING, Settings
 from nnviz.sharing.keys import expiry
@@ -20,6 +20,13 @@ SETTINGS = tuple(Settings.model_fields)
 NETWORK = tuple(name for name in SETTINGS if name not in TRAINING)
 SOURCE = ("data", "file")  # a sample's name, or the start of an upload's digest
 SECRETS = ("share", "delete")  # a share's token, and its key
+VIEWS = (  # what the pages keep in a link; each page checks its own values
+    *("page", "controls", "weights", "stage", "axis", "split", "part", "compare", "pin"),
+    *("look", "order", "layer", "unit", "bar", "zoom", "row", "view", "edit", "notation"),
+    *("watch", "form", "across", "up", "speed", "rows", "positive", "threshold", "by"),
+)
+NAMES = (*SOURCE, *SECRETS, *READING, *SETTINGS, *VIEWS)
+TRACKING = ("utm_", "fbclid", "gclid")  # what other sites add to a link
 MOST_PARAMETERS = 100
 
 
@@ -47,14 +54,14 @@ def patched(params: Mapping[str, str], changes: Mapping[str, Any]) -> Params:
     """Apply changes given as values or as text; None removes one. Bad ones raise InputError."""
     merged = {name: value for name, value in {**params, **changes}.items() if value is not None}
     settings, reading = settings_of(merged), reading_of(merged)
-    return {
-        name: settings.text_of(name)
-        if name in SETTINGS
-        else reading.text_of(name)
-        if name in READING
-        else str(value)
-        for name, value in merged.items()
-    }
+    tidied: Params = {}
+    for name, value in merged.items():
+        options = settings if name in SETTINGS else reading if name in READING else None
+        if options is None:
+            tidied[name] = str(value)
+        elif getattr(options, name) is not None:  # blank text asks for no value
+            tidied[name] = options.text_of(name)
+    return tidied
 
 
 def read_link(query: Mapping[str, str]) -> tuple[Params, list[str]]:
@@ -64,7 +71,8 @@ def read_link(query: Mapping[str, str]) -> tuple[Params, list[str]]:
         complaints.append(
             "This link is from a newer nnviz (parameter v), so it may look different."
         )
-    given = dict(islice(without(query, ("v",)).items(), MOST_PARAMETERS))
+    names = [name for name in query if name != "v" and not name.startswith(TRACKING)]
+    given = {name: query[name] for name in names[:MOST_PARAMETERS]}
     try:
         params = _accepted({}, given, query)
     except InputError:
@@ -84,6 +92,8 @@ def read_link(query: Mapping[str, str]) -> tuple[Params, list[str]]:
 
 def _accepted(params: Params, changes: Params, query: Mapping[str, str]) -> Params:
     for name, text in changes.items():
+        if name not in NAMES:
+            raise InputError(f"There is no such parameter. {suggest(name[:60], SETTINGS)}")
         if name in SECRETS:
             expiry(text)
         elif name in LAYOUT_OPTIONS and not only(query, ("file", "share")):

@@ -75,7 +75,7 @@ def _style() -> str:
 
 
 def _draw(state: State) -> None:
-    top = st.container(horizontal=True, vertical_alignment="center", key="top")
+    top = st.container(horizontal=True, vertical_alignment="center", wrap=False, key="top")
     controls_row, messages, body = st.container(), st.container(), st.container()
     with messages:
         trouble = _open_link(state)
@@ -92,6 +92,8 @@ def _draw(state: State) -> None:
         with controls_row:
             embed.controls_row(state, controls, data)
     with messages:
+        if server.was_refused():
+            st.warning(state.host.memory.refusal, icon=":material/hourglass_top:")
         for _, why in state.rejected.values():
             st.error(literal(why))
         _show_notices(state)

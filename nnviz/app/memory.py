@@ -63,5 +63,5 @@ class Memory:
     def refusal(self) -> str:
         return (
             "The server is busy: it has no room for another file just now. Wait a few minutes and "
-            f"try again, or {self._limits.roomier('max_visitors_mb')}."
+            f"upload it again, or {self._limits.roomier('max_visitors_mb')}."
         )

@@ -55,6 +55,14 @@ def session_id() -> str:
     return context.session_id if context else ""
 
 
+def was_refused() -> bool:
+    """Whether any of this visitor's uploaders holds a file for which there was no room."""
+    context = get_script_run_ctx()
+    files: Any = context and context.uploaded_file_mgr
+    records = files.file_storage.get(session_id(), {}) if files else {}
+    return any(record.type == NO_ROOM for record in list(records.values()))
+
+
 def release(file: UploadedFile) -> None:
     """Drop Streamlit's copy of an upload. The uploader still shows its name."""
     if context := get_script_run_ctx():
@@ -89,7 +97,7 @@ def _admit_uploads(host: Host, server: Any) -> None:
                 async for _ in self.stream:  # an HTTP error would show as a bare number
                     pass
                 headers = Headers({"content-type": NO_ROOM})
-                return FormData(file=UploadFile(io.BytesIO(), filename="refused", headers=headers))
+                return FormData(file=UploadFile(io.BytesIO(), filename="upload", headers=headers))
             memory.arriving += 2 * size
             try:
                 return await asyncio.wait_for(super().parse(), UPLOAD_SECONDS)

@@ -26,11 +26,11 @@ def share_panel(state: State, data: Dataset | None, page: Page | None) -> None:
     for share in [share for share in reversed(state.shares) if share.key]:
         _own_share(state, share)
     carrying = state.carrying_share()
-    link = write_link(spelt_out(without(state.params, ("controls",))) | state.naming(carrying))
+    link = write_link(state.naming(carrying) | spelt_out(without(state.params, ("controls",))))
     with top:  # written last, since the buttons above change the link
         st.markdown("**Link to this view**")
         st.code(address(link), None)
-        st.caption(_what_travels(state, carrying))
+        st.markdown(_what_travels(state, carrying))
     if page:
         _report(page)
     with st.expander("Embed in a course page"):

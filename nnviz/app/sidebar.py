@@ -69,9 +69,7 @@ def _take_upload(state: State) -> None:
             choose_sample(state, DEFAULT_SAMPLE)
         state.hold(None)
         state.upload_id = ""
-    elif file.type == NO_ROOM:
-        state.notices.append(state.host.memory.refusal)
-    elif file.file_id != state.upload_id:  # a rerun that is cut short reports it twice
+    elif file.type != NO_ROOM and file.file_id != state.upload_id:  # a rerun may report it twice
         choose_upload(state, Upload(file.name, file.getvalue()))
         state.upload_id = file.file_id
         release(file)

@@ -109,9 +109,11 @@ class State:
         """A whole-number view option, brought within bounds."""
         text = self.get(name)
         asked = int(text) if text.isdecimal() and len(text) < 12 else None
-        if text and (asked is None or not low <= asked <= high):
-            self.complain(name, f"it is {text[:60]!r}, and must be from {low:,} to {high:,}.")
-        return min(max(default if asked is None else asked, low), high)
+        number = min(max(default if asked is None else asked, low), high)
+        if text and number != asked:
+            why = f"{text[:60]!r} is not from {low:,} to {high:,}, so it is {number:,}."
+            self.complain(name, why)
+        return number
 
     def complain(self, name: str, why: str) -> None:
         """Name a link's bad view option. One that a later change has outdated needs no word."""
