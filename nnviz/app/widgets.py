@@ -23,8 +23,9 @@ def bound(
 ) -> dict[str, Any]:
     """Keywords that make any widget show `value`, and write a change to the parameter `name`."""
     key = f"control:{name}"
-    if key not in st.session_state or st.session_state[key] != value:
-        st.session_state[key] = value
+    # On every rerun: one that is cut short may never reach the browser, whose stale value would
+    # then come back as if it had been chosen.
+    st.session_state[key] = value
     write = on_change or (lambda new: state.change({name: new}))
     return {"key": key, "on_change": lambda: write(st.session_state[key])}
 

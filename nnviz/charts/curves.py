@@ -37,7 +37,7 @@ def accuracy_chart(
     notes = [
         _note(name, percent(h.latest.holdout_accuracy, 1), percent(h.latest.accuracy, 1), h)
         if h.steps
-        else f"{name}: untrained".removeprefix(": ")
+        else f"{name}: before training".removeprefix(": ")
         for name, h in histories.items()
     ]
     baseline = next(iter(histories.values())).majority_share
@@ -46,7 +46,8 @@ def accuracy_chart(
         "line": {"color": REFERENCE, "width": 1, "dash": "dash"},
         "label": {
             "text": f"commonest class, {percent(baseline)}",
-            **{"textposition": "end", "yanchor": "top", "font": {"size": 11, "color": REFERENCE}},
+            "yanchor": "top" if baseline > 0.15 else "bottom",
+            **{"textposition": "end", "font": {"size": 11, "color": REFERENCE}},
         },
     }
     return figure(

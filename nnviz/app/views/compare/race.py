@@ -6,21 +6,18 @@ from dataclasses import dataclass, replace
 import streamlit as st
 
 from nnviz.app.page import Page
+from nnviz.app.practice import trainer_for
 from nnviz.app.state import State
 from nnviz.app.text import literal
-from nnviz.app.training import Job, watch
+from nnviz.app.training import Job, steady_charts, watch
 from nnviz.app.views.compare.pin import pin
 from nnviz.app.views.train.controls import WATCHING_SECONDS
-from nnviz.app.widgets import chart_grid
 from nnviz.charts.compare import PAIR
 from nnviz.charts.curves import accuracy_chart, loss_chart
 from nnviz.errors import InputError
-from nnviz.model import pass_work
 from nnviz.pipeline.train import trained_run
 from nnviz.settings import TRAINING
 from nnviz.training.history import History
-from nnviz.training.plan import drawn_start, given_start
-from nnviz.training.trainer import Trainer
 from nnviz.wording import count, number
 
 RACE = "race"
@@ -69,7 +66,7 @@ def curves(sides: Sides, race: Race | None) -> None:
     if race is None:
         trained = {name: page.run.history for name, page in sides.items() if page.run.history}
         if len(trained) == len(sides):
-            _draw(trained, 0)
+            _draw(trained, 0, live=False)
         return
     jobs = race.jobs
     with st.container(border=True):
@@ -84,7 +81,7 @@ def curves(sides: Sides, race: Race | None) -> None:
                 )
         watch(
             list(jobs.values()),
-            lambda: _draw({name: job.history for name, job in jobs.items()}, race.until),
+            lambda: _draw({name: job.history for name, job in jobs.items()}, race.until, race.live),
             live=race.live,
         )
 
@@ -97,7 +94,7 @@ def _key(sides: Sides) -> Hashable:
 def _start(sides: Sides) -> None:
     state = sides["now"].state
     try:
-        jobs = {name: Job(state.host, _trainer(page)) for name, page in sides.items()}
+        jobs = {name: Job(state.host, trainer_for(page)) for name, page in sides.items()}
     except InputError as error:
         state.notices.append(str(error))
         return
@@ -107,15 +104,6 @@ def _start(sides: Sides) -> None:
     for job in jobs.values():
         job.go(until, 0 if state.get("speed") == "full" else WATCHING_SECONDS)
     st.session_state[RACE] = Race(_key(sides), jobs, until)
-
-
-def _trainer(page: Page) -> Trainer:
-    run, state = page.run, page.state
-    settings = run.settings.patch({name: getattr(state.settings, name) for name in TRAINING})
-    with state.host.turn(pass_work(run.network.sizes, run.data.rows), "Preparing to train"):
-        if run.network.origin == "drawn":
-            return Trainer(drawn_start(run.data, settings, run.limits))
-        return Trainer(given_start(replace(run, settings=settings)), run.history)
 
 
 def _keep_both(state: State, race: Race) -> None:
@@ -142,6 +130,6 @@ def _summary(race: Race) -> str:
     return " ".join([plan, *stops])
 
 
-def _draw(histories: Mapping[str, History], until: int) -> None:
+def _draw(histories: Mapping[str, History], until: int, live: bool) -> None:
     charts = [make(histories, PAIR, until) for make in (loss_chart, accuracy_chart)]
-    chart_grid(charts, "race", len(charts))
+    steady_charts(charts, "race", live=live)
