@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from functools import cache
 from typing import Any, TypeVar
 
-from threadpoolctl import ThreadpoolController
+from threadpoolctl import OpenBLASController, ThreadpoolController
 
 from nnviz.arrays import Indices, Rows
 
@@ -62,6 +62,8 @@ def one_blas_thread() -> Iterator[None]:
     with _BlasLimit.lock:
         if _BlasLimit.callers == 0:
             _BlasLimit.limiter = _controller().limit(limits=1)
+            # Otherwise threadpoolctl holds on to this thread, and ignores every other one.
+            OpenBLASController.clear_controlling_thread()
         _BlasLimit.callers += 1
     try:
         yield
@@ -70,3 +72,4 @@ def one_blas_thread() -> Iterator[None]:
             _BlasLimit.callers -= 1
             if _BlasLimit.callers == 0:
                 _BlasLimit.limiter.restore_original_limits()
+                OpenBLASController.clear_controlling_thread()

@@ -12,7 +12,6 @@ import threading
 import time
 from contextlib import suppress
 from typing import Any
-from weakref import WeakSet
 
 import starlette.requests
 from starlette.datastructures import FormData, Headers, UploadFile
@@ -33,8 +32,6 @@ EXPIRY_SECONDS = 600
 
 _log = logging.getLogger(__name__)
 _first_visit = threading.Lock()
-_rerun_threads: WeakSet[threading.Thread] = WeakSet()
-_listing = threading.Lock()
 
 
 def prepare(host: Host) -> None:
@@ -46,8 +43,6 @@ def prepare(host: Host) -> None:
     }.items():
         if config.get_option(name) != value:
             config.set_option(name, value)
-    with _listing:
-        _rerun_threads.add(threading.current_thread())
     server: Any = runtime.get_instance() if runtime.exists() else None
     if type(server) is runtime.Runtime and _first_visit.acquire(blocking=False):
         _admit_uploads(host, server)
@@ -132,20 +127,11 @@ def _tidy(host: Host, server: Any) -> None:
     """Free all that belongs to visitors who have left."""
     import pyarrow as pa
 
-    _detach_finished_threads()
     if _see_off(host, server):
         _collect_all()
     else:
         gc.collect()
     pa.default_memory_pool().release_unused()
-
-
-def _detach_finished_threads() -> None:
-    """A rerun's thread holds its whole session, and threadpoolctl remembers the odd thread."""
-    with _listing:
-        for thread in _rerun_threads:
-            if not thread.is_alive():
-                vars(thread).pop("streamlit_script_run_ctx", None)
 
 
 def _see_off(host: Host, server: Any) -> bool:

@@ -5,6 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
+from threadpoolctl import threadpool_info
 
 from nnviz.app.cache import Cache
 from nnviz.app.host import HEAVY, host_for
@@ -12,6 +13,7 @@ from nnviz.app.jobs import Jobs
 from nnviz.app.upload import Upload
 from nnviz.errors import InputError
 from nnviz.limits import Limits, hosted_limits, local_limits
+from nnviz.parallel import one_blas_thread
 
 
 def is_kept(cache, owner, name):
@@ -96,6 +98,19 @@ def test_a_job_does_not_wait_for_a_result_that_is_queued_behind_it():
         pool.submit(host.cache.get, None, "both want it", behind)
         assert queued.wait(30)
         assert host.cache.get(None, "both want it", lambda: "first") == "first"
+
+
+def test_blas_is_restored_when_another_visitor_is_the_last_to_finish():
+    def threads():
+        return {each["num_threads"] for each in threadpool_info() if each["user_api"] == "blas"}
+
+    before, first, second = threads(), one_blas_thread(), one_blas_thread()
+    with ThreadPoolExecutor(1) as one, ThreadPoolExecutor(1) as other:
+        one.submit(first.__enter__).result()
+        other.submit(second.__enter__).result()
+        one.submit(first.__exit__, None, None, None).result()
+        other.submit(second.__exit__, None, None, None).result()
+        assert threads() == before
 
 
 def test_a_packed_upload_is_smaller_and_the_same():
