@@ -41,7 +41,7 @@ def summarise(
         "layers": [_layer(probe, index) for index in range(len(network.hidden))],
         "output": {
             **_figures(profile.outputs, OUTPUT_FIGURES, sound),
-            "majority_share": profile.outputs.majority_share if sound else None,
+            "majority_share": profile.outputs.majority_share,
         },
         "findings": strict([vars(finding) for finding in findings]),
     }

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from nnviz.binning import layer_histogram
+from nnviz.finding import Finding
 from nnviz.measure.histogram import Histogram
 from nnviz.measure.outputs import regroup_probabilities
 from nnviz.probe import INPUT, Probe
@@ -13,6 +14,8 @@ from nnviz.wording import count, number, percent
 
 if TYPE_CHECKING:
     import pandas as pd
+
+    from nnviz.training.history import History
 
 ORIGINS = {
     "drawn": "untrained",
@@ -38,6 +41,33 @@ def status_line(probe: Probe) -> str:
         ORIGINS[probe.network.origin],
     )
     return " · ".join(parts)
+
+
+def outcome_lines(probe: Probe, history: "History | None") -> list[str]:
+    """How often the network is right, never without the baseline to judge that by."""
+    outputs = probe.profile.outputs
+    if probe.profile.overflow is not None:
+        return []
+    lines = [f"Mean confidence {number(outputs.mean_confidence)}."]
+    if history and history.latest.holdout_accuracy is not None:
+        lines.append(
+            f"After {count(len(history.epochs), 'epoch')}, on "
+            f"{count(history.held_out_rows, 'held-out row')}: "
+            f"{percent(history.latest.holdout_accuracy, 1)} right, "
+            f"loss {number(history.latest.holdout_loss)}."
+        )
+    if outputs.labelled:
+        rows = "Untrained, so by luck" if probe.network.origin == "drawn" else "On all labelled rows"
+        lines.append(
+            f"{rows}: {percent(outputs.accuracy, 1)} right, loss {number(outputs.loss)}. "
+            f"Always naming the commonest class gives {percent(outputs.majority_share, 1)}."
+        )
+    return lines
+
+
+def fix_text(finding: Finding) -> str:
+    changes = ", ".join(f"{name}={value}" for name, value in (finding.fix or {}).items())
+    return changes and f"Tried, and it works: {changes}."
 
 
 def layer_rows(probe: Probe) -> list[dict[str, str]]:

@@ -7,6 +7,7 @@ from nnviz.charts.depth import spread_chart
 from nnviz.charts.layers import layer_charts
 from nnviz.charts.outputs import confidence_chart, predicted_chart, probability_chart
 from nnviz.charts.style import Figure
+from nnviz.diagnosis.theory import wide_limit
 from nnviz.measure.profile import Stage
 from nnviz.panels import Axis, ClassGroup
 from nnviz.probe import Probe
@@ -21,7 +22,8 @@ def overview(
     probe: Probe, stage: Stage = "a", axis: Axis = "auto", groups: Sequence[ClassGroup] = ()
 ) -> Overview:
     flow = layer_charts(probe, stage, axis, groups)
-    summaries = [spread_chart(probe, stage)] if probe.profile.sound else []
+    theory = [spread and getattr(spread, stage) for spread in wide_limit(probe)]
+    summaries = [spread_chart(probe, stage, theory)] if probe.profile.sound else []
     if probe.profile.overflow is None:
         flow.append(probability_chart(probe))
         summaries += [predicted_chart(probe), confidence_chart(probe)]

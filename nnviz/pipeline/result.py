@@ -1,5 +1,6 @@
 """What `nnviz.run` and `nnviz.train` return."""
 
+import html
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -10,6 +11,7 @@ from nnviz.once import once
 from nnviz.predictions import prediction_table, probability_table
 from nnviz.probe import Probe
 from nnviz.summary import summarise
+from nnviz.tables import counts_table, overview_histograms, status_line
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -42,6 +44,29 @@ class Run(Probe):
     def predictions(self) -> "pd.DataFrame":
         """The probabilities, beside the predicted class and the file's identifying columns."""
         return prediction_table(self)
+
+    def __repr__(self) -> str:
+        return f"<Run {status_line(self)}>"
+
+    def _repr_html_(self) -> str:
+        """A notebook shows the report, in a frame so that the two leave each other alone."""
+        return (
+            f'<iframe title="nnviz run" srcdoc="{html.escape(self.report_html())}" '
+            'style="width: 100%; height: 720px; border: 0"></iframe>'
+        )
+
+    def histograms(self) -> "pd.DataFrame":
+        """A row for each bin of each histogram."""
+        return counts_table(overview_histograms(self))
+
+    def report_html(self, rows: bool = False) -> str:
+        from nnviz.report import render_report
+
+        return render_report(self, self.findings, self.history, rows)
+
+    def report(self, path: FilePath, rows: bool = False) -> None:
+        """Write one HTML file that opens offline. It holds no data rows unless `rows` is true."""
+        write_file(path, self.report_html(rows).encode())
 
     def save(self, path: FilePath) -> None:
         """Write the model, in the format that the file's ending names."""

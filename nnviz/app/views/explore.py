@@ -14,7 +14,7 @@ from nnviz.charts.overview import overview
 from nnviz.charts.style import Figure
 from nnviz.measure.profile import Stage
 from nnviz.panels import Axis, ClassGroup, class_groups
-from nnviz.tables import counts_table, layer_rows, overview_histograms
+from nnviz.tables import layer_rows
 
 STAGES = {"a": "After activation (a)", "z": "Before (z)"}
 AXES = {"auto": "Auto axis", "linear": "Linear", "log": "Log size"}
@@ -90,8 +90,4 @@ def _details(page: Page) -> None:
         if layers.open:
             if table := layer_rows(run):
                 st.dataframe(table, hide_index=True, alt="Key figures of each hidden layer")
-            download_table(
-                "Histogram counts (CSV)",
-                "histograms.csv",
-                lambda: counts_table(overview_histograms(run)),
-            )
+            download_table("Histogram counts (CSV)", "histograms.csv", run.histograms)
