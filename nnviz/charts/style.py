@@ -26,7 +26,14 @@ CLASSES = (
     *("#B5BD22", "#B03A72", "#2A7F8E", "#F0A08A", "#7FD1AE"),
 )
 
-LINE_HEIGHT = 16
+LINE_HEIGHT, AXIS_TITLE, LEGEND_HEIGHT = 16, 18, 30  # pixels
+AXIS = {
+    "automargin": True,
+    "zeroline": False,
+    "ticks": "",
+    "tickfont": {"size": 11},
+    "ticklabeloverflow": "allow",  # the margins have room, and checking is slow
+}
 CONFIG = {
     "displaylogo": False,
     "modeBarButtons": [["toImage", "resetScale2d"]],
@@ -51,7 +58,8 @@ def figure(
     They are drawn inside the chart so that a saved image has them. Together they are its text
     alternative, unless `alt` says it better.
     """
-    axis = {"automargin": True, "zeroline": False, "tickfont": {"size": 11}}
+    margin = _margin(len(notes), x or {}, y or {}, layout.get("showlegend", False))
+    below_axis = (LEGEND_HEIGHT + 12 - margin["b"]) / (height - margin["t"] - margin["b"])
     # Plotly's own subtitle moves about with its number of lines, so these are one text.
     lines = [f'<span style="font-size:14px;font-weight:600">{safe(title)}</span>']
     lines += [f'<span style="font-weight:400;opacity:0.75">{safe(n)}</span>' for n in notes or [""]]
@@ -63,13 +71,13 @@ def figure(
                 **{"x": 0, "xanchor": "left", "y": 1, "yanchor": "top", "pad": {"t": 16}},
             },
             "height": height,
-            "margin": {"l": 36, "r": 10, "t": 34 + LINE_HEIGHT * len(notes), "b": 24},
-            "xaxis": {**axis, "showgrid": False, **_titled(x)},
-            "yaxis": {**axis, **_titled(y)},
+            "margin": margin,
+            "xaxis": {**AXIS, "showgrid": False, **_titled(x)},
+            "yaxis": {**AXIS, **_titled(y)},
             "showlegend": False,
             "legend": {
                 **{"orientation": "h", "font": {"size": 11}},
-                **{"x": 0, "y": 0, "yref": "container", "yanchor": "bottom"},
+                **{"x": 0, "y": below_axis, "yanchor": "top"},
             },
             "bargap": 0,
             "hovermode": "closest",
@@ -80,9 +88,21 @@ def figure(
     }
 
 
+def _margin(notes: int, x: dict[str, Any], y: dict[str, Any], legend: bool) -> dict[str, int]:
+    """Room for the labels. Plotly widens a margin that is too small, but draws twice to do so."""
+    letters = max(map(len, y.get("ticktext", ())), default=0)
+    return {
+        "l": max(42, 8 + 6 * letters) + AXIS_TITLE * ("title" in y),
+        "r": 14,
+        "t": 34 + LINE_HEIGHT * notes,
+        "pad": 3,
+        "b": 30 + AXIS_TITLE * ("title" in x) + LEGEND_HEIGHT * legend,
+    }
+
+
 def _titled(axis: dict[str, Any] | None) -> dict[str, Any]:
     if axis and isinstance(axis.get("title"), str):
-        title = {"text": safe(axis["title"]), "font": {"size": 11.5}, "standoff": 10}
+        title = {"text": safe(axis["title"]), "font": {"size": 11.5}, "standoff": 6}
         return {**axis, "title": title}
     return axis or {}
 
