@@ -14,7 +14,7 @@ from nnviz.params import DEFAULT_SAMPLE, READING, reading_of
 
 WORK_PER_BYTE = 1_000  # reading a byte, or what it unpacks to, against a multiply-add
 UNPACKED = 20  # how many times its size a compressed file may turn out to be, as a rule
-ABOUT_THE_TABLE = (*READING, "row", "share", "weights")
+ABOUT_THE_TABLE = (*READING, "row", "bar", "zoom", "share", "weights")
 
 
 class FileNeededError(InputError):
@@ -80,8 +80,7 @@ def read_upload(host: Host, upload: Upload, options: ReadOptions) -> Dataset:
     with host.cache.alone((None, upload)):
         if data := upload.readings.get(options):
             return data
-        parsed = (each for each in list(upload.readings.values()) if _same_layout(each, options))
-        known = next(parsed, None)
+        known = next((each for each in upload.tables() if _same_layout(each, options)), None)
         with host.turn(upload.size * UNPACKED * WORK_PER_BYTE, "Reading the file"):
             source = known or upload.content
             data = load(source, name=upload.name, limits=host.limits, **dict(options))

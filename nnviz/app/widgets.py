@@ -52,7 +52,14 @@ def setting_text(state: State, name: str, on_change: Callable[[Any], object] | N
     st.text_input(**described(name), **bound(state, name, text, on_change))
 
 
-def switch(state: State, name: str, label: str, options: Mapping[str, str], help: str = "") -> str:
+def switch(
+    state: State,
+    name: str,
+    label: str,
+    options: Mapping[str, str],
+    help: str = "",
+    on_change: Callable[[Any], object] | None = None,
+) -> str:
     """A view option with a few values, each with its label. The first is the default."""
     value = state.get(name) if state.get(name) in options else next(iter(options))
     if state.get(name, value) != value:
@@ -64,7 +71,7 @@ def switch(state: State, name: str, label: str, options: Mapping[str, str], help
         required=True,
         help=help or None,
         label_visibility="collapsed",
-        **bound(state, name, value),
+        **bound(state, name, value, on_change),
     )
     return value
 
