@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from nnviz.arrays import Matrix
-from nnviz.charts.diagram_labels import LABEL_AT, Label, column_ticks, node_labels, weight_labels
+from nnviz.charts.diagram_labels import Label, column_ticks, label_place, node_labels, weight_labels
 from nnviz.charts.pictures import NO_AXIS, PICTURE_AXIS, UNFADED, image_trace, row_pixels
 from nnviz.charts.signed import SIGNED_SCALE, sign_colour
 from nnviz.charts.style import REFERENCE, Figure, Trace, faded, figure, short
@@ -29,7 +29,8 @@ def diagram(model: Model, journey: Journey, chosen: Neuron, picture: Matrix | No
     tiny = len(columns) <= FEW and all(column.width <= FEW for column in columns)
     traces: list[Trace] = []
     labels: list[Label] = []
-    for left, right in pairwise(drawn):
+    roomy = len(columns) <= ROOMY
+    for left, right in pairwise(drawn if roomy else []):
         wires = wires_between(journey, left, right, chosen)
         traces += _wires(left, right, wires, tiny)
         labels += weight_labels(model, left, right, wires) if tiny else []
@@ -45,13 +46,13 @@ def diagram(model: Model, journey: Journey, chosen: Neuron, picture: Matrix | No
         reach = (0.5 - limits[0]) / (limits[1] - limits[0])
         axes["xaxis2"] = {**PICTURE_AXIS, "domain": [0, reach], "anchor": "y2"}
         axes["yaxis2"] = {**PICTURE_AXIS, "anchor": "x2", "scaleanchor": "x2"}
-    every_wire = all(column.nodes for column in columns)
+    which = "" if all(column.nodes for column in columns) else ", for a few of the largest"
     chart = figure(
         traces,
         "The network, lit by this row",
         [
             "Click a neuron to see its sum. Blue is above 0, amber below.",
-            "Lines show weight × input" + ("." if every_wire else ", for a few of the largest."),
+            f"Lines show weight × input{which}." if roomy else "Each column is one layer.",
         ],
         height=HEIGHT,
         x={"range": limits, "fixedrange": True, **column_ticks(model, columns, drawn)},
@@ -70,7 +71,7 @@ def _limits(columns: Sequence[Column], tiny: bool, picture: bool) -> list[float]
         return [-0.22 * span if picture else -1, span + 1]
     named = columns[0].nodes and not picture
     left = (0.2 if tiny else 0.36) * span if named else max(0.5, 0.17 * span)
-    return [-left, 1.28 * span + 0.05]
+    return [-left, (1.36 if tiny else 1.28) * span + 0.05]
 
 
 def clicked_neuron(chart: Figure, point: dict[str, Any]) -> Neuron | None:
@@ -86,10 +87,13 @@ def _size(column: Column, tiny: bool, columns: int) -> float:
 def _neurons(model: Model, journey: Journey, column: Column, size: float, tiny: bool) -> Trace:
     output = is_output(model.network, column.layer)
     lit = column.values
-    if output:
+    by_probability = output and not tiny  # a tiny network's node shows its logit
+    if by_probability:
         lit = journey.probabilities[[class_of(model, unit) for unit in column.units]]
     bounded = column.layer != INPUT and model.network.layers[column.layer].activation.bounded
-    brightest = 1.0 if bounded or (output and column.nodes) else float(np.abs(lit).max()) or 1.0
+    brightest = (
+        1.0 if bounded or (by_probability and column.nodes) else float(np.abs(lit).max()) or 1.0
+    )
     what = "x" if column.layer == INPUT else "logit" if output else "a"
     name = f"{layer_name(model.network, column.layer)}, {'o' if output else 'h'}%{{customdata[0]}}"
     trace = {
@@ -107,7 +111,10 @@ def _neurons(model: Model, journey: Journey, column: Column, size: float, tiny: 
             "size": size,
             "color": (lit / brightest * (0.6 if tiny else 1)).round(2).tolist(),
             **{"colorscale": SIGNED_SCALE, "cmin": -1, "cmax": 1},
-            "line": {"color": faded(REFERENCE, 0.9 if column.nodes else 0.35), "width": 0.8},
+            "line": {
+                "color": faded(REFERENCE, 0.9 if column.nodes else 0.3),
+                "width": min(size / 14, 1),
+            },
         },
         "hovertemplate": f"{name}: {what} = %{{customdata[1]}}<extra></extra>",
         **UNFADED,
@@ -139,12 +146,14 @@ def _wires(left: Column, right: Column, wires: Sequence[Wire], tiny: bool) -> li
     """One trace for each colour and thickness, since a trace for each wire is slow to draw."""
     strongest = max((abs(wire.product) for wire in wires), default=0) or 1
     # In a tiny network a wire stops short of the numbers on its nodes, and breaks for its own.
-    pieces = [(0.13, LABEL_AT - 0.09), (LABEL_AT + 0.09, 0.87)] if tiny else [(0, 1)]
+    whole = [(0.13, 0.87) if tiny else (0.0, 1.0)]
+    place = label_place(left, right) if tiny else None
+    broken = whole if place is None else [(0.13, place - 0.07), (place + 0.07, 0.87)]
     paths: dict[tuple[str, int], list[tuple[float | None, float | None]]] = defaultdict(list)
     for wire in wires:
         strength = int(np.ceil(4 * abs(wire.product) / strongest))
         colour = sign_colour(wire.product) if strength else REFERENCE
-        for piece in pieces if not is_level(left, right, wire) else [(pieces[0][0], pieces[-1][1])]:
+        for piece in whole if is_level(left, right, wire) else broken:
             paths[colour, strength] += [along(left, right, wire, share) for share in piece]
             paths[colour, strength].append((None, None))
     return [

@@ -13,7 +13,10 @@ from nnviz.wording import number
 
 Label = dict[str, Any]
 
-LABEL_AT = 0.33  # of the way along a wire; halfway is where wires cross
+
+def label_place(left: Column, right: Column) -> float | None:
+    """How far along its wire a weight is clear of the others, if there is room anywhere."""
+    return {1: 0.33, 2: 0.33, 3: 0.25}.get(max(left.width, right.width))
 
 
 def _label(text: str, x: float, y: float, **style: Any) -> Label:
@@ -21,12 +24,14 @@ def _label(text: str, x: float, y: float, **style: Any) -> Label:
 
 
 def weight_labels(model: Model, left: Column, right: Column, wires: Sequence[Wire]) -> list[Label]:
+    if (place := label_place(left, right)) is None:
+        return []
     labels = []
     for wire in wires:
         name = weight_name(model.network, Neuron(right.layer, wire.end), wire.start)
         text = f"{name} = {digits(wire.weight, 3)}" if name else digits(wire.weight, 3)
         above = 9 if is_level(left, right, wire) else 0
-        labels.append(_label(text, *along(left, right, wire, LABEL_AT), yshift=above))
+        labels.append(_label(text, *along(left, right, wire, place), yshift=above))
     return labels
 
 

@@ -22,7 +22,7 @@ def sign_colour(value: float) -> str:
 
 
 def signed_bars(
-    names: Sequence[str], values: Vector, title: str, note: str, height: int, most: int = 12
+    names: Sequence[str], values: Vector, title: str, note: str, height: int, most: int = 14
 ) -> Figure:
     """The values that are largest in size, largest at the top."""
     shown = np.argsort(-np.abs(values), kind="stable")[:most]
@@ -44,10 +44,10 @@ def signed_bars(
         [" · ".join(filter(None, [note, part]))],
         alt=f"{title}. The largest: {leaders}",
         height=height,
-        x={"showgrid": True, "zeroline": True, "exponentformat": "e", "nticks": 6},
+        x={"showgrid": True, "zeroline": True, "exponentformat": "e", "nticks": 4, "tickangle": 0},
         y={
             "tickvals": places,
-            "ticktext": [short(names[i], 30) for i in shown],
+            "ticktext": [short(names[i], 24) for i in shown],
             "range": [max(len(shown), 5) - 0.5, -0.5],
             "showgrid": False,
         },

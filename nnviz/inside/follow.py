@@ -44,7 +44,7 @@ class Journey:
         """x W, before the bias and any norm."""
         step, own = self.steps[layer], self.network.layers[layer]
         if own.norm is None and own.weights.size <= BY_HAND:
-            return _cancelled(own, step.x, step.x.astype(np.float64) @ own.weights)[0]
+            return _cancelled(own, step.x, step.x.astype(np.float64) @ own.weights).ravel()
         return np.asarray(step.x[0] @ own.weights, np.float64)
 
 

@@ -11,7 +11,7 @@ from nnviz.inside.follow import Journey, Neuron, largest
 from nnviz.probe import INPUT
 
 MOST_NODES = 16  # a wider layer is drawn as a block of squares
-MOST_SQUARES = 2_400  # in the whole diagram
+MOST_SQUARES = 3_400  # in the whole diagram
 ROOMY = 7  # with more columns than this, there is no room for labels
 STRONGEST = 24
 BLOCK_WIDTH = 0.5  # as a share of the distance between columns
@@ -65,18 +65,17 @@ def wires_between(journey: Journey, left: Column, right: Column, chosen: Neuron)
     """Every connection between two columns of nodes. Otherwise, those that carry the most."""
     weights = journey.network.layers[right.layer].weights[np.ix_(left.units, right.units)]
     products = left.values[:, None] * weights
+    starts: Indices
     if left.nodes and right.nodes:
         starts, ends = np.indices(products.shape).reshape(2, -1)
     elif right.layer == chosen.layer:
         end = int(np.searchsorted(right.units, chosen.unit))
         starts = largest(products[:, end], STRONGEST)
         ends = np.full_like(starts, end)
-    elif len(journey.steps) < ROOMY:
+    else:
         most = min(STRONGEST, products.size)
         strongest = np.argpartition(-np.abs(products), most - 1, axis=None)[:most]
         starts, ends = np.unravel_index(strongest, products.shape)
-    else:
-        return []
     return [
         Wire(int(i), int(j), float(weights[i, j]), float(products[i, j]))
         for i, j in zip(starts, ends, strict=True)

@@ -7,7 +7,7 @@ import streamlit as st
 from nnviz.app.page import Page
 from nnviz.app.views.choosing import WHOLE_HISTOGRAM, chosen_neuron, layer_control
 from nnviz.app.views.inside import histogram, maps, units
-from nnviz.app.widgets import bound
+from nnviz.app.widgets import switch
 from nnviz.inside.naming import is_output, layer_name
 from nnviz.inside.units import sound_layers
 from nnviz.measure.profile import Stage
@@ -44,13 +44,10 @@ def show(page: Page) -> None:
 def _switch(page: Page, name: str, label: str, options: dict[str, str]) -> str:
     """A switch that leads to another histogram, and so lets go of the bar and the zoom."""
     state = page.state
-    value = state.get(name) if state.get(name) in options else next(iter(options))
-    st.segmented_control(
+    return switch(
+        state,
+        name,
         label,
-        list(options),
-        format_func=options.__getitem__,
-        required=True,
-        label_visibility="collapsed",
-        **bound(state, name, value, lambda new: state.change({name: new, **WHOLE_HISTOGRAM})),
+        options,
+        on_change=lambda new: state.change({name: new, **WHOLE_HISTOGRAM}),
     )
-    return value

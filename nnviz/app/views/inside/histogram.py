@@ -11,6 +11,7 @@ from nnviz.app.page import Page
 from nnviz.app.state import State
 from nnviz.app.views.choosing import WHOLE_HISTOGRAM, clickable
 from nnviz.app.views.inside.rows import Listing, class_key, show_rows
+from nnviz.arrays import Indices, Vector
 from nnviz.binning import fixed_range, histogram_on, layer_histogram, layer_stats
 from nnviz.charts.histograms import bars, hides_zeros, off_chart_share, shares
 from nnviz.charts.style import Trace
@@ -127,7 +128,7 @@ def one_unit(
         class_key(groups)
         shown.buttons()
     if bar := shown.bar:
-        rows = np.flatnonzero(bar.holds(values))
+        rows: Indices = np.flatnonzero(bar.holds(values))
         heading = f"{count(len(rows), 'row')} {_span(bar)}"
     else:
         # By z, since a saturated activation gives many rows the same value.
@@ -138,7 +139,7 @@ def one_unit(
         show_rows(page, listing, HEIGHT)
 
 
-def _sums(page: Page, neuron: Neuron, values: np.ndarray) -> np.ndarray:
+def _sums(page: Page, neuron: Neuron, values: Vector) -> Vector:
     if (values == values.max()).sum() == 1:
         return values
     return page.cached(("unit", neuron, "z"), lambda: unit_values(page.run, neuron, "z"), passes=1)

@@ -37,7 +37,7 @@ def show(page: Page, chosen: int, layers: int) -> None:
                 ("map", layer), partial(project_layer, run, layer), len(rows) / run.data.rows
             )
             clickable(
-                projection_chart(projection, rows, groups, layer_name(run.network, layer), 380),
+                projection_chart(projection, rows, groups, layer_name(run.network, layer), 330),
                 f"map:{place}",
                 lambda point: open_row(page.state, point["customdata"]),
             )
