@@ -11,7 +11,7 @@ import sys
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from itertools import chain
 
 import numpy as np
@@ -79,19 +79,16 @@ def one_link(options):
 def uploads(options):
     """Ten visitors upload the 42,000-row digits file together, and stay."""
     content = TABLES["digits"]()
-    everyone = threading.Barrier(UPLOADERS)
 
     def upload(number):
-        with Visitor(url) as visitor:
-            visitor.open()
-            everyone.wait(60)
-            began = time.perf_counter()
-            screen = visitor.upload(f"digits-{number}.csv", content)
-            screen.seconds = time.perf_counter() - began
-            everyone.wait(300)
-            return screen
+        visitors[number].open()
+        began = time.perf_counter()
+        screen = visitors[number].upload(f"digits-{number}.csv", content)
+        screen.seconds = time.perf_counter() - began
+        return screen
 
-    with warm_server() as (url, process), watching(process, 0.02) as memory:
+    with warm_server() as (url, process), watching(process, 0.02) as memory, ExitStack() as stay:
+        visitors = [stay.enter_context(Visitor(url)) for _ in range(UPLOADERS)]
         screens = together(UPLOADERS, upload)
     served = sum(screen.served and "digits-" in screen.status for screen in screens)
     told = sum("no room" in screen.alerts for screen in screens)

@@ -41,6 +41,7 @@ class Visitor:
         self.url, self.query, self.session, self.screen = url, {}, None, Screen()
         self.http = requests.Session()
         self.http.trust_env = False
+        self.http.headers["Connection"] = "close"  # an idle one may close just as it is reused
         self.http.get(f"{url}/_stcore/health", timeout=PATIENCE)  # for its cookies
         self._widgets = {}
 

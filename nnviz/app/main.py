@@ -50,7 +50,7 @@ def main(limits: Limits, file: Path | None = None) -> None:
     st.set_page_config("nnviz", "📊", "wide", initial_sidebar_state=290)
     st.html(_style())
     state = visitor_state(host)
-    first_visit = state.address is None
+    first_visit = not state.addresses
     state.read_address()
     if state.get("delete"):
         deletion_page(state)

@@ -55,6 +55,11 @@ def session_id() -> str:
     return context.session_id if context else ""
 
 
+def is_back_or_forward() -> bool:
+    context = get_script_run_ctx()
+    return bool(context and context.is_history_navigation)
+
+
 def was_refused() -> bool:
     """Whether any of this visitor's uploaders holds a file for which there was no room."""
     context = get_script_run_ctx()

@@ -10,7 +10,7 @@ import streamlit as st
 
 from nnviz.app.cache import Owner, size_of
 from nnviz.app.host import Host
-from nnviz.app.server import session_id
+from nnviz.app.server import is_back_or_forward, session_id
 from nnviz.app.upload import Upload
 from nnviz.data.dataset import Dataset
 from nnviz.errors import InputError
@@ -86,7 +86,7 @@ class State:
     shares: list[Share] = field(default_factory=list)
     rejected: dict[str, tuple[str, str]] = field(default_factory=dict)  # name: typed, why
     notices: list[str] = field(default_factory=list)  # plain text, shown once
-    address: Params | None = None  # what the address bar held after the last rerun
+    addresses: list[Params] = field(default_factory=list)  # the last heard, and those sent since
     from_link: bool = False  # whether this rerun's parameters have just come from there
     pass_work: int = 0  # of the run on show, by which a download knows whether to queue
 
@@ -170,7 +170,7 @@ class State:
     def holdings(self) -> Iterator[tuple[object, int]]:
         if upload := self.upload:
             yield upload, upload.nbytes
-            yield from ((data, data.nbytes) for data in list(upload.readings.values()))
+            yield from ((data, data.nbytes) for data in upload.tables())
         for kept in self.kept():
             yield kept, kept.nbytes
             if "file" in kept.params:
@@ -206,21 +206,25 @@ class State:
     def read_address(self) -> None:
         """On a first visit, and when the browser goes back or forward."""
         query = st.query_params.to_dict()
-        self.from_link = query != self.address
-        if self.from_link:
-            params, complaints = read_link(query)
-            if only(params, NETWORK) != only(self.params, NETWORK):
-                self.active = None
-            self.params, self.address = params, query
-            self.notices += complaints
+        # A quick second click is sent with the address from before the first. That is no news.
+        self.from_link = query not in self.addresses or is_back_or_forward()
+        if not self.from_link:
+            del self.addresses[: self.addresses.index(query)]
+            return
+        params, complaints = read_link(query)
+        if only(params, NETWORK) != only(self.params, NETWORK):
+            self.active = None
+        self.params, self.addresses = params, [query]
+        self.notices += complaints
 
     def write_address(self) -> None:
         """A share of one's own stays out of it, so that copying it gives away no data."""
         share = self.carrying_share()
         query = write_link(self.params | self.naming(None if share and share.key else share))
-        if query != self.address:
+        if query != self.addresses[-1]:
+            self.addresses.append(query)
+        if query != st.query_params.to_dict():
             st.query_params.from_dict(query)
-            self.address = query
 
 
 def visitor_state(host: Host) -> State:

@@ -33,6 +33,10 @@ class Upload:
     def nbytes(self) -> int:
         return len(self._held[0])
 
+    def tables(self) -> list[Dataset]:
+        """The readings still in use. Another thread may be adding one meanwhile."""
+        return [data for reference in self.readings.valuerefs() if (data := reference())]
+
     def pack(self) -> None:
         """Once it is read, the file is wanted only to be shared or read another way."""
         import pyarrow as pa

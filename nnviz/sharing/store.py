@@ -5,7 +5,7 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from pathlib import PurePosixPath
+from pathlib import Path, PurePosixPath
 from typing import Any
 
 from nnviz.errors import InputError
@@ -32,7 +32,10 @@ class Store:
         """Keep `content`, and give the key that deletes it."""
         key = new_key(self._clock() + self._limits.max_share_days * DAY)
         with self._writing, self._opened("Nothing was shared") as (files, root):
-            files.makedirs(root, exist_ok=True)
+            if "file" in files.protocol:  # closed to the machine's other users
+                Path(root).mkdir(0o700, parents=True, exist_ok=True)
+            else:
+                files.makedirs(root, exist_ok=True)
             self._check_room(self._sweep(files, root) + max(len(content), LEAST_BYTES))
             path = f"{root}/{derived(derived(key))}"
             try:

@@ -20,7 +20,7 @@ from nnviz.params import (
     write_link,
 )
 from nnviz.presets import PRESETS
-from tests.serving import ROOT
+from tests.serving import ROOT, settle
 
 # An address bar leaves these out. To change one, raise VERSION and fill them in for version 1.
 VERSION_1 = (
@@ -150,3 +150,21 @@ def test_the_address_bar_holds_only_what_was_given(open_app):
         "data": "wine",
         "seed": "4",
     }
+
+
+def test_a_click_sent_with_an_old_address_undoes_nothing(open_app):
+    app = open_app()
+    old = dict(app.query_params)
+    app.text_input(key="control:seed").set_value("4").run()
+    app.query_params = old  # the browser has not yet heard of the new seed
+    app.selectbox(key="control:activation").set_value("tanh").run()
+    assert app.query_params == {**old, "seed": "4", "activation": "tanh"}
+
+
+def test_the_browsers_back_button_goes_back(visit):
+    page = visit("v=1&data=iris")
+    page.get_by_role("button", name="Redraw").click()
+    page.wait_for_url("**seed=1")
+    page.go_back()
+    settle(page)
+    assert page.get_by_role("textbox", name="Seed").input_value() == "0"

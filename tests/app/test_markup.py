@@ -18,7 +18,8 @@ MARKUP = (
 )
 FILE_NAME = "![i](bait5) [l](bait6) <img src=bait7 onerror=window.ran=1>"
 LIVE = """() => [...document.querySelectorAll('a, img, iframe, object, embed, link')]
-    .map(element => element.cloneNode().outerHTML).filter(tag => /(href|src)="[^"?]*bait/.test(tag))"""
+    .map(element => element.cloneNode().outerHTML)
+    .filter(tag => /(href|src)="[^"?]*bait/.test(tag))"""
 VIEWS = {
     "Explore": ["Split by class", "Gradients and weights", "Each row's probabilities"],
     "Train": ["Start"],
