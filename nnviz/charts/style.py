@@ -93,10 +93,10 @@ def _margin(notes: int, x: dict[str, Any], y: dict[str, Any], legend: bool) -> d
     letters = max(map(len, y.get("ticktext", ())), default=0)
     return {
         "l": max(42, 8 + 6 * letters) + AXIS_TITLE * ("title" in y),
-        "r": 14,
+        "r": 18,
         "t": 34 + LINE_HEIGHT * notes,
         "pad": 3,
-        "b": 30 + AXIS_TITLE * ("title" in x) + LEGEND_HEIGHT * legend,
+        "b": 31 + AXIS_TITLE * ("title" in x) + LEGEND_HEIGHT * legend,
     }
 
 
