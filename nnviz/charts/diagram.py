@@ -8,7 +8,14 @@ from typing import Any
 import numpy as np
 
 from nnviz.arrays import Matrix
-from nnviz.charts.diagram_labels import Label, column_ticks, label_place, node_labels, weight_labels
+from nnviz.charts.diagram_labels import (
+    MOST_LETTERS,
+    Label,
+    column_ticks,
+    label_place,
+    node_labels,
+    weight_labels,
+)
 from nnviz.charts.pictures import NO_AXIS, PICTURE_AXIS, UNFADED, image_trace, row_pixels
 from nnviz.charts.signed import SIGNED_SCALE, sign_colour
 from nnviz.charts.style import REFERENCE, Figure, Trace, faded, figure, short
@@ -39,7 +46,7 @@ def diagram(model: Model, journey: Journey, chosen: Neuron, picture: Matrix | No
         traces += [_ring(column, chosen.unit, size)] if column.layer == chosen.layer else []
         traces.append(_neurons(model, journey, column, size, tiny))
         labels += node_labels(model, journey, column, size, tiny)
-    limits = _limits(columns, tiny, picture is not None)
+    limits = _limits(model, columns, tiny, picture is not None)
     axes: dict[str, Any] = {}
     if picture is not None:
         traces.append({**image_trace(row_pixels(picture)), "xaxis": "x2", "yaxis": "y2"})
@@ -64,13 +71,15 @@ def diagram(model: Model, journey: Journey, chosen: Neuron, picture: Matrix | No
     return chart
 
 
-def _limits(columns: Sequence[Column], tiny: bool, picture: bool) -> list[float]:
+def _limits(model: Model, columns: Sequence[Column], tiny: bool, picture: bool) -> list[float]:
     """The columns stand at 0, 1, 2, ..., with room beside them for a picture or for names."""
     span = len(columns) - 1
     if len(columns) > ROOMY:
         return [-0.22 * span if picture else -1, span + 1]
-    named = columns[0].nodes and not picture
-    left = (0.2 if tiny else 0.36) * span if named else max(0.5, 0.17 * span)
+    left = max(0.5, 0.17 * span)
+    if columns[0].nodes and not picture:
+        letters = min(max(map(len, model.preprocessor.names)), MOST_LETTERS)
+        left = ((0.16 if tiny else 0.08) + 0.017 * letters) * span
     return [-left, (1.36 if tiny else 1.28) * span + 0.05]
 
 
@@ -81,7 +90,7 @@ def clicked_neuron(chart: Figure, point: dict[str, Any]) -> Neuron | None:
 
 def _size(column: Column, tiny: bool, columns: int) -> float:
     fits = min(0.86 * PLOT_HEIGHT / column.lines, 0.8 * USUAL_WIDTH / columns)
-    return 50 if tiny else min(fits, 24 if column.nodes else 14)
+    return (50 if column.lines < FEW else 42) if tiny else min(fits, 24 if column.nodes else 14)
 
 
 def _neurons(model: Model, journey: Journey, column: Column, size: float, tiny: bool) -> Trace:

@@ -13,6 +13,8 @@ from nnviz.wording import number
 
 Label = dict[str, Any]
 
+MOST_LETTERS = 18
+
 
 def label_place(left: Column, right: Column) -> float | None:
     """How far along its wire a weight is clear of the others, if there is room anywhere."""
@@ -43,7 +45,7 @@ def node_labels(
     labels = []
     clear = size / 2 + 5
     for unit, x, y in zip(column.units, column.x, column.y, strict=True):
-        name = short(unit_name(model, column.layer, unit), 12 if tiny else 18)
+        name = short(unit_name(model, column.layer, unit), MOST_LETTERS)
         if column.layer == INPUT:
             labels.append(_label(name, x, y, xanchor="right", xshift=-clear))
         elif tiny:

@@ -25,7 +25,7 @@ from nnviz.measure.histogram import Histogram
 from nnviz.wording import count, percent
 
 MOST_UNITS = 512
-MARK = {"fillcolor": faded(REFERENCE, 0.3), "line": {"width": 0}, "layer": "below"}
+MARK = {"fillcolor": faded(REFERENCE, 0.3), "line": {"width": 0}, "layer": "above"}
 
 
 def group_colour(group: Group) -> str:
@@ -97,9 +97,7 @@ def stacked_bars(values: Vector, edges: Vector, groups: Sequence[Group], hide: b
         part = Histogram.of(values[group.rows], edges)
         trace = bars(part, hide_zeros=hide, colour=group_colour(group))
         trace["y"] = (trace["y"] * (len(group.rows) / len(values))).astype(float).round(6)
-        del trace["customdata"]
-        hover = "%{fullData.name}: %{y:.2%} of all rows<extra></extra>"
-        traces.append({**trace, "name": short(group.name), "hovertemplate": hover})
+        traces.append(trace)
     return traces
 
 
@@ -112,14 +110,26 @@ def clickable_histogram(
     axis: str,
     height: int,
 ) -> Figure:
+    """Clear bars of full height take the clicks, since the short ones are often those wanted."""
+    heights = np.sum([trace["y"] for trace in traces], axis=0)
+    targets = {
+        **{"type": "bar", "x": traces[0]["x"], "width": traces[0]["width"]},
+        **{"y": [1] * len(heights), "yaxis": "y2", "marker": {"color": "rgba(0,0,0,0)"}},
+        "customdata": np.column_stack([edges[:-1], edges[1:], heights]).tolist(),
+        "hovertemplate": "%{customdata[0]:.6~g} to %{customdata[1]:.6~g}: %{customdata[2]:.2%}"
+        "<extra></extra>",
+    }
+    looks = ("type", "x", "y", "width", "marker")
+    drawn = [{**{k: trace[k] for k in looks}, **UNFADED, "hoverinfo": "skip"} for trace in traces]
     return figure(
-        [{**trace, **UNFADED} for trace in traces],
+        [*drawn, targets],
         title,
         notes,
         height=height,
         x=value_axis(edges, False, axis),
         y=SHARE_AXIS,
         barmode="stack",
+        yaxis2={**NO_AXIS, "overlaying": "y", "range": [0, 1]},
         shapes=[] if bar is None else [_band(edges[bar], edges[bar + 1])],
     )
 

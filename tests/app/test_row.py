@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+import torch
 
 import nnviz
 from nnviz.app.views.row.working import filled_in
@@ -127,6 +128,33 @@ def test_editing_trained_weights_keeps_the_original_even_on_a_full_shelf(open_ap
     assert original in state.shelf
     next(b for b in app.button if "original weights" in b.label).click().run()
     assert state.active.run is trained
+
+
+def test_the_head_start_is_named_when_one_class_takes_nearly_every_row(open_app):
+    assert "mostly by a head start" in words(open_app(preset="one-class", page="row", view="why"))
+    centred = words(open_app(page="row", view="why"))  # standardised inputs, and no biases
+    assert "average row, is 0, and" in centred
+    assert "mostly by a head start" not in centred
+
+
+def test_a_table_of_one_row_is_compared_with_zeros(open_app):
+    app = open_app(preset="worked-2-2-2", view="why")
+    assert "an input of all zeros" in words(app)
+    assert len(json.loads(app.get("plotly_chart")[0].proto.spec)["data"][0]["x"]) == 2
+
+
+def test_an_imported_network_shows_its_own_answer_on_every_view(open_app):
+    torch.manual_seed(0)
+    nn = torch.nn
+    module = nn.Sequential(nn.Linear(4, 5), nn.BatchNorm1d(5), nn.ELU(0.5), nn.Linear(5, 3)).eval()
+    run = nnviz.run("iris", model=module, scaling="none")
+    expected = module(torch.tensor([[5.1, 3.5, 1.4, 0.2]])).softmax(1)[0].tolist()
+    app = open_app(page="row", data="iris")
+    app.session_state["state"].keep(run, "imported")
+    shown = [calculate(line[3]) for line in sheets(app.run())["Softmax"][:3]]
+    assert shown == pytest.approx(expected, rel=1e-4)
+    for view in VIEWS:
+        assert not app.segmented_control(key="control:view").set_value(view).run().exception
 
 
 def test_names_from_a_file_stay_text(open_app):

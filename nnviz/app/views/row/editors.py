@@ -70,7 +70,7 @@ def _page_of(name: str, fields: int) -> slice:
 def value_editor(page: Page, cells: Cells) -> None:
     columns = list(dict.fromkeys(cells.preprocessor.sources))
     choices = {hot.column: hot.values for hot in cells.preprocessor.one_hots}
-    with st.container(border=True):
+    with st.container(border=True, key="values"):
         shown = columns[_page_of("values", len(columns))]
         with st.grid(8, min_column_width=105, gap="xsmall", vertical_alignment="bottom"):
             for column in shown:
@@ -136,7 +136,7 @@ def _weight_field(page: Page, neuron: Neuron, source: int | None) -> None:
         label, value = f"{name}: {label}" if name else label, layer.weights[source, neuron.unit]
     key = f"weight:{neuron.layer}:{neuron.unit}:{source}"
     link = bound(page.state, key, float(str(value)), partial(_edit, page, neuron, source))
-    st.number_input(literal(label), step=0.1, format="%g", **link)
+    st.number_input(literal(label), step=0.1, format="%.5g", **link)
 
 
 def _edit(page: Page, neuron: Neuron, source: int | None, value: float) -> None:

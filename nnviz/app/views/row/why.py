@@ -1,5 +1,6 @@
 """Which columns pushed this row's winning class ahead."""
 
+import numpy as np
 import streamlit as st
 
 from nnviz.app.page import Page
@@ -12,7 +13,7 @@ from nnviz.inside.attribution import Attribution, attribute, by_column
 from nnviz.inside.cells import Cells
 from nnviz.inside.follow import Journey, largest
 from nnviz.inside.pictures import input_picture, row_picture
-from nnviz.wording import number
+from nnviz.wording import number, percent
 
 HEIGHT = 360
 MOST_COLUMNS = 14
@@ -20,18 +21,25 @@ MOST_COLUMNS = 14
 
 def show(page: Page, cells: Cells, journey: Journey) -> None:
     run = page.run
-    found = attribute(run.network, journey.x, run.input_stats.unit_mean, journey.winner)
+    alone = run.data.rows == 1  # and so it is its own average
+    baseline = np.zeros_like(journey.x) if alone else run.input_stats.unit_mean
+    start = "an input of all zeros" if alone else "the table’s average row"
+    found = attribute(run.network, journey.x, baseline, journey.winner)
     if found is None:
-        st.info("The average row overflows this network, so there is nothing to compare with.")
+        st.info(f"The network overflows between {start} and this row, so no push can be measured.")
         return
     winner = run.model.classes[journey.winner]
     if not found.pushes.any():
         st.info(
-            "No column pushes either way: this row equals the table’s average row, or the network "
-            "does not respond to the difference. Try Edit values."
+            f"No column pushes either way: the network makes no difference between this row and "
+            f"{start}."
         )
         return
-    st.markdown(literal(_account(found, winner)))
+    words, outputs = _account(found, winner, start), run.profile.outputs
+    if not alone and run.profile.overflow is None:
+        share = percent(outputs.predicted_counts[journey.winner] / outputs.rows)
+        words += f" It wins {share} of all rows."
+    st.markdown(literal(words))
     columns, pushes = by_column(found.pushes, run.model.preprocessor.sources)
     for place in largest(pushes, MOST_COLUMNS):
         columns[place] += f" = {cell_text(cells[columns[place]])}"
@@ -47,16 +55,17 @@ def show(page: Page, cells: Cells, journey: Journey) -> None:
     chart_grid(charts, "why", len(charts))
     st.caption(
         "A class’s lead is its logit less the mean of the other logits. A push is a column’s part "
-        "of the change in that lead, as the row moves from the table’s average to its own values "
+        f"of the change in that lead, on the way from {start} to this row "
         "(integrated gradients). It describes the network, not cause and effect in the world."
     )
 
 
-def _account(found: Attribution, winner: str) -> str:
+def _account(found: Attribution, winner: str, start: str) -> str:
+    rounding = abs(found.head_start) < 1e-5 * abs(found.lead)
     change = found.lead - found.head_start
     words = (
-        f"Class {winner} leads by {number(found.lead)}. The table’s average row already gives it "
-        f"{number(found.head_start)}, and this row’s own values "
+        f"Class {winner} leads by {number(found.lead)}. Its head start, on {start}, is "
+        f"{number(0 if rounding else found.head_start)}, and this row’s own values "
         f"{'add' if change >= 0 else 'take away'} {number(abs(change))}."
     )
     if found.head_start > 2 * abs(change):
