@@ -75,7 +75,7 @@ def _style() -> str:
 
 
 def _draw(state: State) -> None:
-    top = st.container(horizontal=True, vertical_alignment="center", wrap=False, key="top")
+    top = st.container(horizontal=True, vertical_alignment="center", key="top")
     controls_row, messages, body = st.container(), st.container(), st.container()
     with messages:
         trouble = _open_link(state)

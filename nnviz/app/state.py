@@ -219,6 +219,8 @@ class State:
 
     def write_address(self) -> None:
         """A share of one's own stays out of it, so that copying it gives away no data."""
+        if self.get("share"):  # it could not be opened, so the link stays as it came
+            return
         share = self.carrying_share()
         query = write_link(self.params | self.naming(None if share and share.key else share))
         if query != self.addresses[-1]:

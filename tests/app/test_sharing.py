@@ -2,18 +2,19 @@
 
 import re
 import shutil
-from pathlib import Path
 from urllib.parse import parse_qsl, urlsplit
 
 import numpy as np
 import pytest
+from streamlit.testing.v1 import AppTest
 
 import nnviz
 from nnviz.data.samples import SAMPLES
 from nnviz.sharing.keys import derived
+from tests.serving import ROOT
 
 IRIS = SAMPLES["iris"].content()
-FIXTURE = Path(__file__).parents[1] / "sharing" / "version_1.share"
+FIXTURE = ROOT / "tests/sharing/version_1.share"
 
 
 @pytest.fixture
@@ -114,6 +115,18 @@ def test_without_a_store_a_host_offers_the_report_and_says_how(open_app, monkeyp
     assert "Report (HTML)" in [each.proto.label for each in app.get("download_button")]
 
 
+def test_the_local_launcher_has_a_private_folder_from_the_start(tmp_path, monkeypatch):
+    monkeypatch.delenv("NNVIZ_SHARE_STORE", raising=False)
+    monkeypatch.setattr("click.get_app_dir", lambda name: tmp_path / name)
+    monkeypatch.setattr("sys.argv", ["local.py"])
+    app = AppTest.from_file(str(ROOT / "nnviz/app/local.py"), default_timeout=120).run()
+    link, _ = share(upload(app))
+    assert "on this computer only" in words(app)
+    [stored] = (tmp_path / "nnviz/shares").iterdir()
+    assert stored.stem == derived(link["share"])
+    assert stored.parent.stat().st_mode & 0o077 == 0
+
+
 def test_the_recipient_sees_the_same_pages_of_a_trained_network(open_app, store):
     sender = train(upload(open_app(hidden="5", norm="batch")))
     link, _ = share(sender)
@@ -196,8 +209,9 @@ def test_a_failing_store_gives_a_message_and_the_link_stays_good(open_app, store
     sender = upload(open_app())
     assert "share" not in panel(sender, "Share with my data")[0]
     assert "Nothing was shared" in words(sender)
-    recipient = open_app(**link)
+    recipient = open_app(share=link["share"])
     assert "still good" in words(recipient)
+    assert recipient.query_params == {"share": link["share"]}
     store.unlink()
     away.rename(store)
     assert recipient.run().text[0].value.startswith("flowers.csv")
