@@ -49,7 +49,7 @@ def test_dead_units_are_named(open_app):
 
 def test_a_bar_lists_as_many_rows_as_it_is_high(open_app):
     app = open_app(page="inside", data="iris", bar="1")  # ReLU's zeros are left out of this bar
-    height = sum(trace["y"][0] for trace in charts(app)[1]["data"])
+    height = sum(trace["y"][0] for trace in charts(app)[1]["data"][:-1])
     assert len(app.dataframe[0].value) == round(150 * height) > 0
 
 
@@ -69,6 +69,17 @@ def test_the_map_says_that_it_is_a_sample(open_app):
     app = open_app(page="inside", data="digits", look="map")
     assert any("sample of 1,000 of the 2,000 rows" in m.value for m in app.markdown)
     assert sum(len(trace["x"]) for trace in charts(app)[0]["data"]) == 1000
+
+
+def test_in_a_browser_a_click_above_a_short_bar_finds_it(visit):
+    page = visit("page=inside&look=histogram&stage=z")
+    box = page.locator(".st-key-histogram .barlayer .point").nth(3).bounding_box()
+    page.mouse.move(box["x"] + box["width"] / 2, box["y"] - 150)
+    page.locator(".hovertext").wait_for()
+    page.mouse.click(box["x"] + box["width"] / 2, box["y"] - 150, delay=100)
+    page.get_by_text(re.compile("with values from")).wait_for()
+    settle(page)
+    assert "bar=4" in page.url
 
 
 def test_in_a_browser_go_from_a_unit_to_a_bar_to_a_row(visit):
