@@ -2,7 +2,7 @@
 
 import sys
 
-from benchmarks import dashboard, library
+from benchmarks import dashboard, features, library, load
 
 SECTIONS = {
     section.__name__: section
@@ -14,6 +14,10 @@ SECTIONS = {
         library.starting,
         dashboard.clicks,
         dashboard.cold_start,
+        features.in_python,
+        features.by_command,
+        features.on_the_page,
+        load.under_load,
     )
 }
 

@@ -6,10 +6,11 @@ from tests.serving import IDLE
 
 # From the last pointer, key or file event to the frame after the page's last change.
 WATCH = """
+const SHOWN = "[data-testid=stMain], [data-testid=stPopoverBody]";
 for (const type of ["pointerup", "keydown", "change"])
     addEventListener(type, event => { window.began = event.timeStamp; }, true);
 new MutationObserver(changes => {
-    if (changes.some(({target}) => (target.closest ? target : target.parentElement)?.closest("[data-testid=stMain]")))
+    if (changes.some(({target}) => (target.closest ? target : target.parentElement)?.closest(SHOWN)))
         requestAnimationFrame(() => { window.changed = performance.now(); });
 }).observe(document, {childList: true, characterData: true, subtree: true});
 """

@@ -189,6 +189,21 @@ def cpu_seconds(process):
 PARTS = {"class": a_class, "link": one_link, "uploads": uploads, "soak": soak}
 
 
+def under_load():
+    """Every part, at full length."""
+    print("\n### Under load\n")
+    _run(PARTS, argparse.Namespace(seconds=60, soak_seconds=600))
+
+
+def _run(names, options):
+    met = []
+    for name in names:
+        print(f"{name}: {PARTS[name].__doc__}", flush=True)
+        met.append(PARTS[name](options))
+        print("  met" if met[-1] else "  MISSED", flush=True)
+    return all(met)
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", metavar="PART", help=f"{', '.join(PARTS)} (all)")
@@ -197,12 +212,7 @@ def main():
     options = parser.parse_args()
     if unknown := set(options.parts).difference(PARTS):
         parser.error(f"there is no part called {unknown.pop()}")
-    met = []
-    for name in options.parts or PARTS:
-        print(f"{name}: {PARTS[name].__doc__}", flush=True)
-        met.append(PARTS[name](options))
-        print("  met" if met[-1] else "  MISSED", flush=True)
-    sys.exit(not all(met))
+    sys.exit(not _run(options.parts or PARTS, options))
 
 
 if __name__ == "__main__":

@@ -9,8 +9,9 @@ import streamlit as st
 
 from nnviz.app.catalogue import catalogue
 from nnviz.app.server import NO_ROOM, release
-from nnviz.app.source import choose_sample, choose_upload, is_own_file
+from nnviz.app.source import choose_label, choose_sample, choose_upload, is_own_file
 from nnviz.app.state import State
+from nnviz.app.text import literal
 from nnviz.app.upload import Upload
 from nnviz.app.widgets import bound, described, setting_choice, setting_text
 from nnviz.data.dataset import Dataset
@@ -86,12 +87,22 @@ def label_control(state: State, data: Dataset) -> None:
         format_func=lambda name: name or "(no label)",
         accept_new_options=len(names) < len(data.columns),
         help="The column that holds each row's class. It is kept out of the inputs.",
-        **bound(
-            state,
-            "label",
-            data.label or "",
-            lambda name: state.change({"label": name, "label_bins": None}),
-        ),
+        **bound(state, "label", data.label or "", partial(choose_label, state, data)),
+    )
+    if quantity := data.continuous_label:
+        _bins_control(state, quantity, data.options.label_bins or 0)
+
+
+def _bins_control(state: State, quantity: str, bins: int) -> None:
+    def choose(chosen: int) -> None:
+        state.change({"label": quantity if chosen else None, "label_bins": chosen or None})
+
+    st.selectbox(
+        literal(f"{quantity[:40]} is continuous"),
+        sorted({0, 2, 3, 4, 5, 10, bins}),
+        format_func=lambda count: f"Cut into {count} classes" if count else "Use no label",
+        help="A classifier needs classes. Each range holds about the same number of rows.",
+        **bound(state, "label_bins", bins, choose),
     )
 
 

@@ -6,6 +6,7 @@ from nnviz.app.catalogue import catalogue
 from nnviz.app.host import Host
 from nnviz.app.state import State
 from nnviz.app.upload import Upload
+from nnviz.data.classes import needs_bins
 from nnviz.data.dataset import Dataset
 from nnviz.data.load import load
 from nnviz.data.options import LAYOUT_OPTIONS, ReadOptions
@@ -36,6 +37,13 @@ def choose_upload(state: State, upload: Upload) -> None:
     state.hold(upload)
     stale = ("share", "weights") if state.get("file") == upload.digest else ABOUT_THE_TABLE
     state.change({**dict.fromkeys(stale), "data": None, "file": upload.digest})
+
+
+def choose_label(state: State, data: Dataset, name: str) -> None:
+    """A quantity starts as three classes, which the sidebar then offers to change."""
+    known = any(column.name == name for column in data.columns)
+    bins = 3 if known and needs_bins(data.table.field(name)) else None
+    state.change({"label": name, "label_bins": bins})
 
 
 def is_own_file(state: State) -> bool:

@@ -1,5 +1,6 @@
 """Start the dashboard on this machine alone."""
 
+import os
 import threading
 from importlib import import_module
 from importlib.resources import files
@@ -16,6 +17,8 @@ def launch(file: Path | None, port: int | None, browser: bool) -> None:
     if file:
         size = file.stat().st_size / MB
         limits.check("max_upload_mb", size, f"The file is {size:,.0f} MB", "Use fewer rows")
+    # Or a web page could point a name of its own at 127.0.0.1, and read the file on show.
+    os.environ.setdefault("STREAMLIT_SERVER_ALLOWED_HOSTS", "127.0.0.1 localhost")
     flags = [
         "--server.address=127.0.0.1",
         "--browser.gatherUsageStats=false",

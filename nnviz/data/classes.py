@@ -26,11 +26,16 @@ def is_continuous(field: Field) -> bool:
     return not (_is_numbered(field) and repeats >= 2)
 
 
+def needs_bins(field: Field) -> bool:
+    """Whether a column can be the label only once it is cut into ranges."""
+    return is_continuous(field) and not _could_be_codes(field)
+
+
 def classes_of(field: Field, bins: int | None, limits: Limits) -> Categories:
     if bins and field.is_number and field.distinct > bins:
         limits.check("max_classes", bins, f"label_bins is {bins:,}", "Ask for fewer")
         return _quantile_classes(field, bins)
-    if not bins and is_continuous(field) and not _could_be_codes(field):
+    if not bins and needs_bins(field):
         raise InputError(
             f"{field.name!r} is continuous, with {field.distinct:,} different values. "
             "Set label_bins to cut it into classes, or choose another label."

@@ -119,6 +119,18 @@ def test_the_label_can_be_changed_or_dropped(open_app):
     assert "baseline" not in charts(app)["Predicted classes"]
 
 
+def test_a_continuous_label_is_offered_as_classes(open_app):
+    rows = [f"{i % 7},{i * 37 % 101 + 0.5}" for i in range(100)]
+    app = upload(open_app(), "\n".join(["rooms,price", *rows]).encode())
+    assert app.selectbox(key="control:label_bins").label == "price is continuous"
+    app.selectbox(key="control:label_bins").set_value(4).run()
+    assert "1 input → 64 → 32 → 4 classes" in app.text[0].value
+    app.selectbox(key="control:label_bins").set_value(0).run()
+    assert "2 inputs" in app.text[0].value
+    app.selectbox(key="control:label").set_value("price").run()
+    assert "1 input → 64 → 32 → 3 classes" in app.text[0].value
+
+
 def test_activations_by_layer_follow_a_change_of_depth(open_app):
     app = open_app(activation="tanh,elu")
     app.text_input(key="control:hidden").set_value("4,5,6").run()

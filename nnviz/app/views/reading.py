@@ -4,6 +4,7 @@ from typing import Any
 
 import streamlit as st
 
+from nnviz.app.source import choose_label
 from nnviz.app.state import State
 from nnviz.app.widgets import bound
 from nnviz.data.dataset import Dataset
@@ -78,17 +79,16 @@ def _roles(state: State, data: Dataset) -> None:
 
     def edited() -> None:
         roles = dict(reading_of(state.params).roles)
-        changes: dict[str, Any] = {}
         for index, cells in st.session_state[key]["edited_rows"].items():
             column, role = columns[int(index)], cells["role"]
             if role == "label":
-                changes |= {"label": column.name, "label_bins": None}
+                choose_label(state, data, column.name)
                 roles.pop(column.name, None)
                 continue
             roles[column.name] = role
             if column.role == "label":
-                changes["label"] = ""
-        state.change({"roles": roles or None, **changes})
+                choose_label(state, data, "")
+        state.change({"roles": roles or None})
 
     st.data_editor(
         {
