@@ -75,7 +75,7 @@ def test_in_a_browser_a_click_above_a_short_bar_finds_it(visit):
     page = visit("page=inside&look=histogram&stage=z")
     box = page.locator(".st-key-histogram .barlayer .point").nth(3).bounding_box()
     page.mouse.move(box["x"] + box["width"] / 2, box["y"] - 150)
-    page.locator(".hovertext").wait_for()
+    page.wait_for_timeout(300)  # Plotly drops a click that comes the instant after a move
     page.mouse.click(box["x"] + box["width"] / 2, box["y"] - 150, delay=100)
     page.get_by_text(re.compile("with values from")).wait_for()
     settle(page)
