@@ -9,12 +9,13 @@ WATCH = """
 const SHOWN = "[data-testid=stMain], [data-testid=stPopoverBody]";
 for (const type of ["pointerup", "keydown", "change"])
     addEventListener(type, event => { window.began = event.timeStamp; }, true);
+const isShown = ({target}) => (target.closest ? target : target.parentElement)?.closest(SHOWN);
 new MutationObserver(changes => {
-    if (changes.some(({target}) => (target.closest ? target : target.parentElement)?.closest(SHOWN)))
-        requestAnimationFrame(() => { window.changed = performance.now(); });
+    if (changes.some(isShown)) requestAnimationFrame(() => { window.changed = performance.now(); });
 }).observe(document, {childList: true, characterData: true, subtree: true});
 """
-QUIET = f"() => ({IDLE})() && window.changed > (window.began ?? 0) && performance.now() - window.changed > 700"
+QUIET = f"""() => ({IDLE})()
+    && window.changed > (window.began ?? 0) && performance.now() - window.changed > 700"""
 
 
 class Visitor:

@@ -79,7 +79,7 @@ def _score(field: Field, fields: Sequence[Field]) -> float:
     is_coordinate = lower == "y" and any(other.name.lower() == "x" for other in fields)
     if is_continuous(field):
         is_named = lower in _QUANTITIES or name == 4
-        return max(score, ENOUGH) if is_named and not is_coordinate else 0
+        return max(score + is_last, ENOUGH) if is_named and not is_coordinate else 0
     if name >= SURE and not is_coordinate:
         return score
     if not _holds_classes(field) or (not name and _is_feature(field)):
