@@ -11,7 +11,7 @@ import torch
 from sklearn.neural_network import MLPClassifier
 from threadpoolctl import threadpool_limits
 
-from nnviz.parallel import THREADS
+from nnviz.basics.parallel import THREADS
 
 BATCH = 2048
 ACTIVATIONS = {"sigmoid": torch.nn.Sigmoid, "relu": torch.nn.ReLU}

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
-from nnviz.arrays import Indices, seeded_sample
+from nnviz.basics.arrays import Indices, seeded_sample
+from nnviz.basics.wording import number, percent
 from nnviz.data.scaling import SCALERS
 from nnviz.diagnosis.case import Case
 from nnviz.diagnosis.checks import examine
@@ -13,12 +14,11 @@ from nnviz.measure.profile import Profile
 from nnviz.measure.stats import Stats
 from nnviz.model import draw_model, pass_work
 from nnviz.net.activations import ACTIVATIONS, Activation
-from nnviz.params import NETWORK
 from nnviz.probe import Probe
+from nnviz.results.summary import resolved_settings
+from nnviz.results.tables import ORIGINS
 from nnviz.settings import Settings
-from nnviz.summary import resolved_settings
-from nnviz.tables import ORIGINS
-from nnviz.wording import number, percent
+from nnviz.sharing.params import NETWORK
 
 PINNED = tuple(name for name in NETWORK if name != "preset")  # a preset is only other settings
 SEEDS = 20

@@ -6,13 +6,13 @@ from typing import TYPE_CHECKING, Literal, NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from nnviz.arrays import Counts, Indices, Vector
+from nnviz.basics.arrays import Counts, Indices, Vector
+from nnviz.basics.once import once
+from nnviz.basics.wording import number
 from nnviz.errors import InputError
 from nnviz.net.activations import sigmoid
 from nnviz.net.heads import class_scores, predicted_classes
-from nnviz.once import once
 from nnviz.probe import Probe
-from nnviz.wording import number
 
 if TYPE_CHECKING:
     import pandas as pd

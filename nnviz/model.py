@@ -6,7 +6,8 @@ from itertools import pairwise
 
 import numpy as np
 
-from nnviz.arrays import Indices, Matrix, seeded_sample
+from nnviz.basics.arrays import Indices, Matrix, seeded_sample
+from nnviz.basics.parallel import one_blas_thread
 from nnviz.data.dataset import Dataset
 from nnviz.data.preprocess import Preprocessor, fit_preprocessor
 from nnviz.errors import InputError
@@ -17,7 +18,6 @@ from nnviz.net.heads import HEADS
 from nnviz.net.initializers import INITIALIZERS, layer_stream
 from nnviz.net.network import Layer, Network
 from nnviz.net.norms import Norm
-from nnviz.parallel import one_blas_thread
 from nnviz.settings import Settings
 
 CALIBRATION_VALUES = 2**23  # LSUV and batch norm see as many rows as fit in this, at the widest

@@ -8,15 +8,15 @@ from typing import TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from nnviz.arrays import Indices, Matrix, Rows
+from nnviz.basics.arrays import Indices, Matrix, Rows
+from nnviz.basics.once import once
+from nnviz.basics.parallel import blocks, map_blocks
 from nnviz.data.dataset import Dataset
 from nnviz.limits import Limits
 from nnviz.measure.profile import Profile, Stage, merged
 from nnviz.measure.stats import Stats
 from nnviz.model import Model
 from nnviz.net.network import Network, Trace, forward, steps
-from nnviz.once import once
-from nnviz.parallel import blocks, map_blocks
 from nnviz.settings import Settings
 
 T = TypeVar("T")

@@ -9,16 +9,16 @@ from jinja2 import Environment
 from plotly.io.json import to_json_plotly
 from plotly.offline import get_plotlyjs
 
+from nnviz.basics.wording import number
 from nnviz.charts.overview import overview
 from nnviz.charts.style import CONFIG, Figure, alt_text
 from nnviz.finding import Finding
-from nnviz.notes import data_notes
-from nnviz.predictions import prediction_table
 from nnviz.probe import Probe
+from nnviz.results.notes import data_notes
+from nnviz.results.predictions import prediction_table
+from nnviz.results.summary import resolved_settings
+from nnviz.results.tables import class_rows, fix_text, layer_rows, outcome_lines, status_line
 from nnviz.settings import TRAINING
-from nnviz.summary import resolved_settings
-from nnviz.tables import class_rows, fix_text, layer_rows, outcome_lines, status_line
-from nnviz.wording import number
 
 if TYPE_CHECKING:
     from nnviz.training.history import History

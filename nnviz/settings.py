@@ -7,12 +7,12 @@ from typing import Any, Self
 
 from pydantic import Field, ValidationInfo, field_validator, model_validator
 
+from nnviz.basics.options import Options, suggest
 from nnviz.data.scaling import SCALERS
 from nnviz.errors import InputError
 from nnviz.net.activations import ACTIVATIONS
 from nnviz.net.heads import HEADS
 from nnviz.net.initializers import INITIALIZERS
-from nnviz.options import Options, suggest
 from nnviz.presets import PRESETS
 
 MOST_LAYERS = 200

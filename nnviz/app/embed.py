@@ -6,10 +6,10 @@ import streamlit as st
 
 from nnviz.app import sidebar
 from nnviz.app.state import State
+from nnviz.basics.options import suggest
 from nnviz.data.dataset import Dataset
-from nnviz.options import suggest
-from nnviz.params import NETWORK
 from nnviz.settings import Settings
+from nnviz.sharing.params import NETWORK
 
 CONTROLS = {
     "page": "Pages",

@@ -26,9 +26,9 @@ from nnviz.data.dataset import Dataset
 from nnviz.errors import InputError
 from nnviz.limits import Limits
 from nnviz.model import pass_work
-from nnviz.params import DEFAULT_PAGE, only
 from nnviz.presets import PRESETS
-from nnviz.tables import status_line
+from nnviz.results.tables import status_line
+from nnviz.sharing.params import DEFAULT_PAGE, only
 
 # Each is a module of nnviz.app.views, imported when first opened.
 PAGES = {

@@ -8,9 +8,9 @@ from nnviz.app.cache import Owner
 from nnviz.app.state import State
 from nnviz.data.dataset import Dataset
 from nnviz.model import draw_model, pass_work
-from nnviz.params import NETWORK
 from nnviz.pipeline.result import Run
 from nnviz.settings import Settings
+from nnviz.sharing.params import NETWORK
 
 T = TypeVar("T")
 

@@ -9,13 +9,13 @@ import streamlit as st
 from nnviz.app.page import Page
 from nnviz.app.state import Kept, State
 from nnviz.app.training import Job, watch
+from nnviz.basics.wording import count
 from nnviz.model import pass_work
-from nnviz.params import NETWORK, READING, Params, only, source_of
 from nnviz.pipeline.train import trained_run
 from nnviz.settings import TRAINING, Settings, widths_text
+from nnviz.sharing.params import NETWORK, READING, Params, only, source_of
 from nnviz.training.plan import drawn_start, given_start
 from nnviz.training.trainer import Trainer
-from nnviz.wording import count
 
 KEY = "practice"
 

@@ -11,12 +11,12 @@ from nnviz.app.source import is_own_file
 from nnviz.app.state import Share, State
 from nnviz.app.text import literal
 from nnviz.app.widgets import download
+from nnviz.basics.wording import count
 from nnviz.data.dataset import Dataset
 from nnviz.errors import InputError
-from nnviz.params import VERSION, Params, spelt_out, without, write_link
 from nnviz.sharing.keys import expiry_text
+from nnviz.sharing.params import VERSION, Params, spelt_out, without, write_link
 from nnviz.sharing.store import ShareGoneError
-from nnviz.wording import count
 
 
 def share_panel(state: State, data: Dataset | None, page: Page | None) -> None:

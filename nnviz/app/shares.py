@@ -13,10 +13,10 @@ from nnviz.data.dataset import Dataset
 from nnviz.data.load import load
 from nnviz.errors import InputError
 from nnviz.model import check_size
-from nnviz.params import NETWORK, SOURCE, only, reading_of, source_of, spelt_out, without
 from nnviz.pipeline.result import Run
 from nnviz.sharing.bundle import About, Bundle, Weights, pack, unpack
 from nnviz.sharing.keys import derived
+from nnviz.sharing.params import NETWORK, SOURCE, only, reading_of, source_of, spelt_out, without
 from nnviz.sharing.store import ShareGoneError, Store
 
 HEAVIEST = float("inf")  # how large a share is cannot be known before it is fetched

@@ -19,9 +19,9 @@ from nnviz.data.scaling import SCALERS
 from nnviz.errors import InputError
 from nnviz.net.activations import ACTIVATIONS
 from nnviz.net.initializers import INITIALIZERS
-from nnviz.params import DEFAULT_SAMPLE, SETTINGS
 from nnviz.presets import PRESETS
 from nnviz.settings import CHOICES, parse_widths
+from nnviz.sharing.params import DEFAULT_SAMPLE, SETTINGS
 
 OWN_FILE = "/"  # no sample or file can have this name
 MOST_LABEL_CHOICES = 1_000

@@ -11,7 +11,7 @@ from nnviz.data.dataset import Dataset
 from nnviz.data.load import load
 from nnviz.data.options import LAYOUT_OPTIONS, ReadOptions
 from nnviz.errors import InputError
-from nnviz.params import DEFAULT_SAMPLE, READING, reading_of
+from nnviz.sharing.params import DEFAULT_SAMPLE, READING, reading_of
 
 WORK_PER_BYTE = 1_000  # reading a byte, or what it unpacks to, against a multiply-add
 UNPACKED = 20  # how many times its size a compressed file may turn out to be, as a rule

@@ -12,11 +12,13 @@ from nnviz.app.cache import Owner, size_of
 from nnviz.app.host import Host
 from nnviz.app.server import is_back_or_forward, session_id
 from nnviz.app.upload import Upload
+from nnviz.basics.once import once
 from nnviz.data.dataset import Dataset
 from nnviz.errors import InputError
 from nnviz.limits import MB
-from nnviz.once import once
-from nnviz.params import (
+from nnviz.pipeline.result import Run
+from nnviz.settings import Settings
+from nnviz.sharing.params import (
     NETWORK,
     READING,
     SETTINGS,
@@ -30,8 +32,6 @@ from nnviz.params import (
     without,
     write_link,
 )
-from nnviz.pipeline.result import Run
-from nnviz.settings import Settings
 
 MOST_KEPT = 6
 LARGE = 5 * MB  # when the server is full, networks of this size give way to newer ones

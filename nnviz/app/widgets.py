@@ -1,5 +1,6 @@
 """Controls bound to the link's parameters, and the standard ways to show a result."""
 
+import html
 from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -7,10 +8,12 @@ import plotly.graph_objects as go
 import streamlit as st
 
 from nnviz.app.state import State
+from nnviz.basics.options import suggest
+from nnviz.basics.spreadsheet import to_csv
+from nnviz.charts.layers import group_colour
 from nnviz.charts.style import CONFIG, Figure, alt_text
-from nnviz.options import suggest
+from nnviz.results.groups import Group
 from nnviz.settings import CHOICES, Settings
-from nnviz.spreadsheet import to_csv
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -102,6 +105,16 @@ def chart_grid(figures: Sequence[Figure], key: str, columns: int) -> None:
     with st.grid(max(columns, 1), min_column_width=190, gap="small"):
         for index, figure in enumerate(figures):
             chart(figure, f"{key}:{index}")
+
+
+def class_key(groups: Sequence[Group]) -> None:
+    """One legend for a row of charts."""
+    keys = (
+        f'<span class="key"><b style="color:{group_colour(g)}">●</b> {html.escape(g.name)}</span>'
+        for g in groups
+    )
+    if groups:
+        st.html(f"<small>True class: {' '.join(keys)}</small>", width="content")
 
 
 def fold(label: str, key: str) -> Any:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from nnviz.arrays import Indices, Matrix
+from nnviz.basics.arrays import Indices, Matrix
 from nnviz.charts.style import (
     CLASSES,
     REFERENCE,

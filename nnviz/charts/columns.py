@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from nnviz.arrays import Matrix
+from nnviz.basics.arrays import Matrix
 from nnviz.charts.style import VALUES, Figure, faded, figure, short
 
 

@@ -5,7 +5,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from nnviz.arrays import Vector
+from nnviz.basics.arrays import Vector
+from nnviz.basics.wording import count, number, percent
 from nnviz.charts.histograms import SHARE_AXIS
 from nnviz.charts.stacks import Bins, Row, stack_chart, undrawn_note
 from nnviz.charts.style import (
@@ -27,7 +28,6 @@ from nnviz.comparison import Side
 from nnviz.measure.outputs import regroup_probabilities
 from nnviz.measure.profile import Stage
 from nnviz.measure.stats import Stats
-from nnviz.wording import count, number, percent
 
 PAIR = (REFERENCE, VALUES)  # the earlier side, and the present one
 NOUNS = {"a": "activation a", "z": "sum z"}

@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
+from nnviz.basics.wording import number, percent
 from nnviz.charts.style import REFERENCE, VALUES, Figure, Trace, compact, figure, safe, size_axis
 from nnviz.training.history import History
-from nnviz.wording import number, percent
 
 MOST_POINTS = 500
 

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from nnviz.arrays import Matrix
+from nnviz.basics.arrays import Matrix
 from nnviz.charts.diagram_labels import (
     MOST_LETTERS,
     Label,

@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from typing import Any
 
+from nnviz.basics.wording import number
 from nnviz.charts.style import short
 from nnviz.inside.follow import Journey, Neuron
 from nnviz.inside.naming import class_of, digits, is_output, layer_name, unit_name, weight_name
 from nnviz.inside.wiring import ROOMY, Column, Wire, along, is_level
 from nnviz.model import Model
 from nnviz.probe import INPUT
-from nnviz.wording import number
 
 Label = dict[str, Any]
 

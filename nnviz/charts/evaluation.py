@@ -5,7 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from nnviz.arrays import Indices, Vector
+from nnviz.basics.arrays import Indices, Vector
+from nnviz.basics.wording import count, percent
 from nnviz.charts.style import (
     REFERENCE,
     TROUBLE,
@@ -19,7 +20,6 @@ from nnviz.charts.style import (
     short,
 )
 from nnviz.evaluation import RELIABILITY_BINS, Evaluation, Groups, Sweep
-from nnviz.wording import count, percent
 
 HEIGHT = 280
 MOST_CLASSES, MOST_NUMBERED = 30, 12

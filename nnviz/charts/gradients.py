@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
+from nnviz.basics.wording import number
 from nnviz.charts.stacks import Bins, Row, stack_chart, stack_height, undrawn_note
 from nnviz.charts.style import GRADIENT, REFERENCE, Figure, figure, size_axis
 from nnviz.diagnosis.gradients import Gradients
 from nnviz.measure.stats import Stats
-from nnviz.wording import number
 
 
 def gradient_charts(gradients: Gradients) -> list[Figure]:

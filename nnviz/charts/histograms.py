@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from nnviz.arrays import Vector
+from nnviz.basics.arrays import Vector
 from nnviz.charts.style import (
     TROUBLE,
     VALUES,

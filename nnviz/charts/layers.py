@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from nnviz.basics.wording import count, mean_and_std, number, percent
 from nnviz.charts.histograms import (
     SHARE_AXIS,
     bars,
@@ -18,9 +19,16 @@ from nnviz.charts.histograms import (
 from nnviz.charts.style import CLASSES, REFERENCE, Figure, figure
 from nnviz.measure.profile import Stage
 from nnviz.net.activations import UNBOUNDED
-from nnviz.panels import Axis, ClassGroup, Panel, group_histogram, hidden_panels, input_panel
 from nnviz.probe import INPUT, Probe
-from nnviz.wording import count, mean_and_std, number, percent
+from nnviz.results.groups import Group
+from nnviz.results.panels import (
+    Axis,
+    ClassGroup,
+    Panel,
+    group_histogram,
+    hidden_panels,
+    input_panel,
+)
 
 MOST_PANELS = 6
 HEIGHT = 270
@@ -45,27 +53,23 @@ def layer_charts(
     return charts + hidden
 
 
-def group_colours(groups: Sequence[ClassGroup], classes: int) -> list[str]:
-    return [
-        REFERENCE if group.code is None else CLASSES[group.code if classes <= len(CLASSES) else i]
-        for i, group in enumerate(groups)
-    ]
+def group_colour(group: Group) -> str:
+    return REFERENCE if group.colour is None else CLASSES[group.colour]
 
 
 def panel_chart(probe: Probe, panel: Panel, groups: Sequence[ClassGroup] = ()) -> Figure:
     histogram, magnitude = panel.histogram, panel.magnitude
     hide_zeros = _hides_zeros(panel)
     if groups:
-        colours = group_colours(groups, len(probe.model.classes))
         traces = [
             outline(
                 group_histogram(probe, panel, group),
                 group.name,
-                colour,
+                group_colour(group),
                 magnitude=magnitude,
                 hide_zeros=hide_zeros,
             )
-            for group, colour in zip(groups, colours, strict=True)
+            for group in groups
         ]
     else:
         activated = panel.layer != INPUT and panel.stage == "a"

@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from typing import Any
 
-from nnviz.arrays import Vector
+from nnviz.basics.arrays import Vector
+from nnviz.basics.wording import count, number, percent
 from nnviz.charts.histograms import SHARE_AXIS, bars, columns, ridge, value_axis
 from nnviz.charts.layers import HEIGHT
 from nnviz.charts.style import (
@@ -20,7 +21,6 @@ from nnviz.charts.style import (
 from nnviz.measure.histogram import Histogram
 from nnviz.measure.outputs import regroup_probabilities
 from nnviz.probe import Probe
-from nnviz.wording import count, number, percent
 
 
 def probability_chart(probe: Probe) -> Figure:

@@ -9,8 +9,8 @@ from nnviz.charts.outputs import confidence_chart, predicted_chart, probability_
 from nnviz.charts.style import Figure
 from nnviz.diagnosis.theory import wide_limit
 from nnviz.measure.profile import Stage
-from nnviz.panels import Axis, ClassGroup
 from nnviz.probe import Probe
+from nnviz.results.panels import Axis, ClassGroup
 
 
 class Overview(NamedTuple):

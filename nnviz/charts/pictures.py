@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageColor
 
-from nnviz.arrays import Indices, Matrix
+from nnviz.basics.arrays import Indices, Matrix
 from nnviz.charts.signed import NEGATIVE
 from nnviz.charts.style import VALUES, Figure, Trace, figure, safe
 

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from nnviz.arrays import Vector
+from nnviz.basics.arrays import Vector
+from nnviz.basics.wording import number
 from nnviz.charts.style import VALUES, Figure, faded, figure, safe, short
-from nnviz.wording import number
 
 NEGATIVE = "#D9922E"
 SIGNED_SCALE = [

@@ -5,7 +5,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from nnviz.arrays import Vector
+from nnviz.basics.arrays import Vector
 from nnviz.charts.histograms import hides_zeros, positions, ridge, shares, value_axis
 from nnviz.charts.style import Figure, figure, short
 from nnviz.measure.histogram import (
@@ -15,7 +15,7 @@ from nnviz.measure.histogram import (
     shared_edges,
 )
 from nnviz.measure.stats import Stats
-from nnviz.panels import needs_magnitude
+from nnviz.results.panels import needs_magnitude
 
 MOST_LABELS = 12
 

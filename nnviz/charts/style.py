@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from nnviz.wording import number
+from nnviz.basics.wording import number
 
 Figure = dict[str, Any]
 Trace = dict[str, Any]

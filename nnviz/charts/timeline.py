@@ -5,7 +5,8 @@ from typing import Any, Literal
 
 import numpy as np
 
-from nnviz.arrays import Vector
+from nnviz.basics.arrays import Vector
+from nnviz.basics.wording import number, percent
 from nnviz.charts.curves import epoch_axis
 from nnviz.charts.style import (
     GRADIENT,
@@ -22,7 +23,6 @@ from nnviz.charts.style import (
 )
 from nnviz.measure.histogram import linear_edges
 from nnviz.training.timeline import BANDS, Frame, LayerFrame, Spread
-from nnviz.wording import number, percent
 
 Quantity = Literal["activations", "gradients"]
 

@@ -4,11 +4,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from nnviz.arrays import Indices, Vector
+from nnviz.basics.arrays import Indices, Vector
+from nnviz.basics.wording import count, percent
 from nnviz.charts.histograms import SHARE_AXIS, bars, value_axis
+from nnviz.charts.layers import group_colour
 from nnviz.charts.pictures import NO_AXIS, UNFADED
 from nnviz.charts.style import (
-    CLASSES,
     REFERENCE,
     TROUBLE,
     VALUES,
@@ -18,18 +19,13 @@ from nnviz.charts.style import (
     figure,
     short,
 )
-from nnviz.inside.groups import Group
 from nnviz.inside.projection import Projection
 from nnviz.inside.units import Units
 from nnviz.measure.histogram import Histogram
-from nnviz.wording import count, percent
+from nnviz.results.groups import Group
 
 MOST_UNITS = 512
 MARK = {"fillcolor": faded(REFERENCE, 0.3), "line": {"width": 0}, "layer": "above"}
-
-
-def group_colour(group: Group) -> str:
-    return REFERENCE if group.colour is None else CLASSES[group.colour]
 
 
 def _band(low: float, high: float) -> Trace:

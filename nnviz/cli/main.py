@@ -8,15 +8,15 @@ from typing import Any
 
 import click
 
+from nnviz.app.launch import launch
+from nnviz.basics.files import check_writable, write_file
+from nnviz.basics.spreadsheet import to_csv
 from nnviz.cli.flags import given_keywords, option_flags
-from nnviz.cli.launch import launch
 from nnviz.cli.printout import printable, printout
 from nnviz.errors import InputError
-from nnviz.files import check_writable, write_file
 from nnviz.pipeline.result import Run
 from nnviz.pipeline.run import run
 from nnviz.pipeline.train import train
-from nnviz.spreadsheet import to_csv
 
 # Each output flag: its help, and how to write it.
 OUTPUTS: dict[str, tuple[str, Callable[[Run, str], None]]] = {

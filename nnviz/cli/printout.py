@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 
-from nnviz.notes import data_notes
 from nnviz.pipeline.result import Run
-from nnviz.summary import resolved_settings
-from nnviz.tables import class_rows, fix_text, layer_rows, outcome_lines, status_line
+from nnviz.results.notes import data_notes
+from nnviz.results.summary import resolved_settings
+from nnviz.results.tables import class_rows, fix_text, layer_rows, outcome_lines, status_line
 
 
 def printout(run: Run) -> str:

@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from nnviz.arrays import Indices
+from nnviz.basics.arrays import Indices
 from nnviz.data.dataset import Categories
 
 MOST_INPUTS = 64  # for one column; past that the rarest values share the last input

@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from nnviz.arrays import Indices, Matrix, Vector
-from nnviz.once import once
-from nnviz.parallel import BLOCK_VALUES, blocks, map_blocks
+from nnviz.basics.arrays import Indices, Matrix, Vector
+from nnviz.basics.once import once
+from nnviz.basics.parallel import BLOCK_VALUES, blocks, map_blocks
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,7 +8,7 @@ from typing import Any, Literal, get_args
 
 from pydantic import Field, field_validator
 
-from nnviz.options import Options
+from nnviz.basics.options import Options
 
 ForcedRole = Literal["number", "category", "left-out"]
 

@@ -8,14 +8,14 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from numpy.typing import NDArray
 
-from nnviz.arrays import Indices, Matrix, Rows, Vector
-from nnviz.compiled import compiled
+from nnviz.basics.arrays import Indices, Matrix, Rows, Vector
+from nnviz.basics.compiled import compiled
+from nnviz.basics.once import once
 from nnviz.data.dataset import Dataset
 from nnviz.data.encoding import OneHot
 from nnviz.data.moments import ColumnMoments
 from nnviz.data.scaling import SCALERS
 from nnviz.limits import Limits
-from nnviz.once import once
 
 
 @dataclass(frozen=True, eq=False)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from nnviz.arrays import Vector
+from nnviz.basics.arrays import Vector
 from nnviz.data.moments import ColumnMoments
 
 

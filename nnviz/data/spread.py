@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from nnviz.arrays import Matrix
+from nnviz.basics.arrays import Matrix
 from nnviz.data.dataset import Dataset
 from nnviz.data.moments import ColumnMoments
 from nnviz.data.preprocess import Preprocessor

@@ -8,11 +8,11 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
+from nnviz.basics.options import suggest
 from nnviz.data import arrow
 from nnviz.data.changes import Change
 from nnviz.data.dataset import Categories, Layout
 from nnviz.errors import InputError
-from nnviz.options import suggest
 
 # Words that mean "no value" among numbers, though "None" or "unknown" can be a class.
 STAND_INS = (

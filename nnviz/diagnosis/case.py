@@ -5,15 +5,15 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from nnviz.arrays import Vector
+from nnviz.basics.arrays import Vector
+from nnviz.basics.once import once
+from nnviz.basics.wording import number
 from nnviz.diagnosis.columns import Columns
 from nnviz.diagnosis.gradients import backpropagate, gradient_sample, gradient_size
 from nnviz.diagnosis.theory import weight_sizes
 from nnviz.measure.profile import LayerStats, Profile
 from nnviz.net.network import Layer
-from nnviz.once import once
 from nnviz.probe import Probe
-from nnviz.wording import number
 
 GRADIENT_ROWS = 32  # plenty for a ratio that matters only past 100
 FEWEST_ROWS = 10  # fewer cannot show that a unit is dead, or that a class is favoured

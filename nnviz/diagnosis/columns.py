@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from nnviz.arrays import Vector, seeded_sample
+from nnviz.basics.arrays import Vector, seeded_sample
 from nnviz.measure.stats import Stats
 from nnviz.probe import Probe
 

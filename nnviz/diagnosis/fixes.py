@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
-from nnviz.arrays import Indices, seeded_sample
+from nnviz.basics.arrays import Indices, seeded_sample
 from nnviz.diagnosis.case import Case
 from nnviz.diagnosis.checks import CHECKS, examine, inputs
 from nnviz.diagnosis.remedies import Patch, remedies, usual_settings

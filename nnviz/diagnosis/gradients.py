@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from nnviz.arrays import Indices, seeded_sample
+from nnviz.basics.arrays import Indices, seeded_sample
+from nnviz.basics.parallel import one_blas_thread
 from nnviz.measure.stats import Stats
 from nnviz.net.backprop import Gradient, backward
-from nnviz.parallel import one_blas_thread
 from nnviz.probe import Probe
 
 SAMPLE_ROWS = 256

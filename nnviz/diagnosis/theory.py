@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from nnviz.arrays import Vector, seeded_sample
+from nnviz.basics.arrays import Vector, seeded_sample
 from nnviz.net.network import Layer, Network
 from nnviz.probe import Probe
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from nnviz.basics.wording import count
 from nnviz.data.classes import is_continuous
 from nnviz.data.dataset import Dataset
 from nnviz.data.load import load
@@ -13,7 +14,6 @@ from nnviz.errors import InputError
 from nnviz.formats.guards import listed
 from nnviz.limits import Limits
 from nnviz.model import Model
-from nnviz.wording import count
 
 
 def roles_of(preprocessor: Preprocessor) -> dict[str, str]:

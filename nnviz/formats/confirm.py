@@ -5,12 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from nnviz.arrays import Indices, Matrix, Vector
+from nnviz.basics.arrays import Indices, Matrix, Vector
+from nnviz.basics.wording import number
 from nnviz.data.table import Field
 from nnviz.errors import InputError
 from nnviz.formats.guards import listed
 from nnviz.probe import Probe
-from nnviz.wording import number
 
 TOLERANCE = 5e-5
 WHAT_TO_CHECK = (

@@ -3,7 +3,8 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from nnviz.arrays import Indices
+from nnviz.basics.arrays import Indices
+from nnviz.basics.wording import count
 from nnviz.data.dataset import Dataset
 from nnviz.data.scaling import SCALERS
 from nnviz.errors import InputError
@@ -16,7 +17,6 @@ from nnviz.formats.stated import stated_value
 from nnviz.limits import Limits
 from nnviz.model import Model
 from nnviz.net.activations import ACTIVATIONS
-from nnviz.wording import count
 
 
 def input_names(model: Foreign, data: Dataset, options: ImportOptions) -> tuple[str, ...]:

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from nnviz.arrays import Indices, Vector
+from nnviz.basics.arrays import Indices, Vector
 from nnviz.data.dataset import Dataset
 from nnviz.data.encoding import OneHot
 from nnviz.data.moments import ColumnMoments

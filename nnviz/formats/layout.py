@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple, get_args
 
+from nnviz.basics.wording import count
 from nnviz.data.dataset import Dataset
 from nnviz.data.reading.spelling import GAPS
 from nnviz.errors import InputError
@@ -11,7 +12,6 @@ from nnviz.formats.columns import features, keep_only, missing_columns
 from nnviz.formats.guards import listed
 from nnviz.formats.options import OneHotLayout
 from nnviz.limits import Limits
-from nnviz.wording import count
 
 _TRUTHS = ({"False", "True"}, {"FALSE", "TRUE"}, {"false", "true"})
 

@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 from pydantic import Field, ValidationInfo, field_validator
 
-from nnviz.options import Options
+from nnviz.basics.options import Options
 
 OneHotLayout = Literal["all", "drop-first", "drop-binary", "binary-as-number"]
 

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from nnviz.arrays import Matrix, Vector
+from nnviz.basics.arrays import Matrix, Vector
+from nnviz.basics.parallel import blocks, one_blas_thread
 from nnviz.net.backprop import backward
 from nnviz.net.network import Network, forward
-from nnviz.parallel import blocks, one_blas_thread
 
 FEWEST_POINTS, MOST_POINTS = 32, 2_048
 MOST_WORK = 1_000_000_000  # multiply-adds, which keeps a change of row quick

@@ -6,7 +6,7 @@ from typing import NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from nnviz.arrays import Indices, Matrix, Rows, Vector
+from nnviz.basics.arrays import Indices, Matrix, Rows, Vector
 from nnviz.inside.editing import LARGEST
 from nnviz.measure.histogram import TAIL, Histogram, is_narrow, linear_edges, shared_edges
 from nnviz.measure.profile import Stage

@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from nnviz.arrays import Matrix
+from nnviz.basics.arrays import Matrix
+from nnviz.basics.once import once
 from nnviz.data.dataset import Categories
 from nnviz.data.preprocess import Preprocessor
-from nnviz.once import once
 from nnviz.probe import Probe
 
 Cell = float | str | None  # None is a gap

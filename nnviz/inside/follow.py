@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from nnviz.arrays import Indices, Matrix, Vector
+from nnviz.basics.arrays import Indices, Matrix, Vector
 from nnviz.net.heads import predicted_classes
 from nnviz.net.network import Layer, Network, Step, Trace, through
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from nnviz.arrays import Matrix, Vector
+from nnviz.basics.arrays import Matrix, Vector
 from nnviz.probe import Probe
 
 

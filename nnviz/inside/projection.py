@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from nnviz.arrays import Indices, Matrix, seeded_sample
-from nnviz.parallel import one_blas_thread
+from nnviz.basics.arrays import Indices, Matrix, seeded_sample
+from nnviz.basics.parallel import one_blas_thread
 from nnviz.probe import Probe
 
 MOST_ROWS = 1_000

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from nnviz.arrays import Indices, Vector
+from nnviz.basics.arrays import Indices, Vector
 from nnviz.inside.follow import Neuron
 from nnviz.measure.profile import Stage
 from nnviz.measure.stats import Stats

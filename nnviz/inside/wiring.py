@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from nnviz.arrays import Indices, Vector
+from nnviz.basics.arrays import Indices, Vector
 from nnviz.inside.follow import Journey, Neuron, largest
 from nnviz.probe import INPUT
 

@@ -11,7 +11,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from nnviz.arrays import Counts, Vector
+from nnviz.basics.arrays import Counts, Vector
 
 KEYS = 2**16
 FIRST_POSITIVE = KEYS // 2  # keys rise with the value: negative values lie below this one

@@ -7,7 +7,7 @@ from typing import Self
 
 import numpy as np
 
-from nnviz.arrays import Counts, Matrix, Vector
+from nnviz.basics.arrays import Counts, Matrix, Vector
 from nnviz.measure.buckets import Buckets
 from nnviz.measure.stats import Stats
 

@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from nnviz.arrays import Counts, Indices, Matrix, Vector
+from nnviz.basics.arrays import Counts, Indices, Matrix, Vector
 from nnviz.net.heads import Head, predicted_classes
 
 PROBABILITY_BINS = 1024  # even steps from 0 to 1; charts join them to suit the range in use

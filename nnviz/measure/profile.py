@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple, Protocol, Self, TypeVar
 
-from nnviz.arrays import Indices, Matrix
+from nnviz.basics.arrays import Indices, Matrix
 from nnviz.measure.outputs import Outputs
 from nnviz.measure.stats import Stats
 from nnviz.net.network import Network, steps

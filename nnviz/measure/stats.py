@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from nnviz.arrays import Matrix, Vector
+from nnviz.basics.arrays import Matrix, Vector
 from nnviz.measure.buckets import Buckets
 from nnviz.measure.tally import tally
 from nnviz.net.activations import UNBOUNDED

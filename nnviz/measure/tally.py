@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from nnviz.arrays import Matrix
-from nnviz.compiled import compiled
+from nnviz.basics.arrays import Matrix
+from nnviz.basics.compiled import compiled
 from nnviz.measure.buckets import FIRST_POSITIVE, KEYS, Buckets
 
 # Zeros are spread over several counters. ReLU makes so many that one would be a bottleneck.

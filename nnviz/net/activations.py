@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from nnviz.arrays import Matrix
-from nnviz.compiled import compiled
+from nnviz.basics.arrays import Matrix
+from nnviz.basics.compiled import compiled
 
 UNBOUNDED = (-math.inf, math.inf)
 SELU_ALPHA, SELU_SCALE = 1.6732632423543772, 1.0507009873554805

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from nnviz.arrays import Matrix, Vector
+from nnviz.basics.arrays import Matrix, Vector
 from nnviz.net.network import Network, Step, Trace
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from nnviz.arrays import Indices, Matrix, Vector
+from nnviz.basics.arrays import Indices, Matrix, Vector
 from nnviz.net.activations import sigmoid
 
 

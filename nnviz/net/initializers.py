@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from nnviz.arrays import Matrix, Vector
+from nnviz.basics.arrays import Matrix, Vector
 
 Shape = tuple[int, int]  # (in, out)
 Drawer = Callable[[int], tuple[Matrix, Vector]]  # a layer's index -> its weights and biases

@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from nnviz.arrays import Matrix, Vector
+from nnviz.basics.arrays import Matrix, Vector
 from nnviz.net.activations import Activation
 from nnviz.net.heads import Head
 from nnviz.net.norms import Norm, Standardised

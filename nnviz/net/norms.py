@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from nnviz.arrays import Matrix, Vector
+from nnviz.basics.arrays import Matrix, Vector
 
 NormKind = Literal["layer", "batch"]
 

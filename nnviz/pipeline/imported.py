@@ -7,7 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from nnviz.arrays import seeded_sample
+from nnviz.basics.arrays import seeded_sample
+from nnviz.basics.options import suggest
 from nnviz.data.dataset import Dataset
 from nnviz.data.load import load
 from nnviz.data.options import ReadOptions
@@ -27,7 +28,6 @@ from nnviz.formats.saved import Saved
 from nnviz.formats.stated import settings_for, stated_value
 from nnviz.limits import Limits
 from nnviz.model import Model, check_size
-from nnviz.options import suggest
 from nnviz.pipeline.keywords import load_with
 from nnviz.pipeline.result import Run
 from nnviz.probe import Probe

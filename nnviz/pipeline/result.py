@@ -4,14 +4,14 @@ import html
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
+from nnviz.basics.files import FilePath, write_file
+from nnviz.basics.once import once
 from nnviz.diagnosis import diagnose, with_fixes
-from nnviz.files import FilePath, write_file
 from nnviz.finding import Finding
-from nnviz.once import once
-from nnviz.predictions import prediction_table, probability_table
 from nnviz.probe import Probe
-from nnviz.summary import summarise
-from nnviz.tables import counts_table, overview_histograms, status_line
+from nnviz.results.predictions import prediction_table, probability_table
+from nnviz.results.summary import summarise
+from nnviz.results.tables import counts_table, overview_histograms, status_line
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from nnviz.arrays import Indices, Matrix
+from nnviz.basics.arrays import Indices, Matrix
 from nnviz.probe import Probe
 from nnviz.training.parameters import has_batch_norm
 

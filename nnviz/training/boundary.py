@@ -5,10 +5,10 @@ from typing import Self
 
 import numpy as np
 
-from nnviz.arrays import Indices, Matrix, Vector, seeded_sample
+from nnviz.basics.arrays import Indices, Matrix, Vector, seeded_sample
+from nnviz.basics.parallel import one_blas_thread
 from nnviz.net.heads import predicted_classes
 from nnviz.net.network import Network, forward
-from nnviz.parallel import one_blas_thread
 from nnviz.probe import Probe
 
 MOST_POINTS = 600

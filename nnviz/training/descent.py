@@ -6,7 +6,7 @@ from typing import NamedTuple, cast
 
 import numpy as np
 
-from nnviz.arrays import Indices, Matrix
+from nnviz.basics.arrays import Indices, Matrix
 from nnviz.net.backprop import Gradient, backward
 from nnviz.net.network import Network, forward
 from nnviz.settings import Settings

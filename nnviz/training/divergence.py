@@ -6,13 +6,13 @@ from typing import Self
 
 import numpy as np
 
-from nnviz.arrays import Indices, Matrix
+from nnviz.basics.arrays import Indices, Matrix
+from nnviz.basics.wording import number
 from nnviz.finding import Finding
 from nnviz.net.heads import Head
 from nnviz.net.network import Network, forward
 from nnviz.settings import Settings
 from nnviz.training.descent import Descent
-from nnviz.wording import number
 
 GROWTH = 100  # how many times its starting size the loss may reach
 TRIAL_STEPS, TRIAL_WORK = 200, 10_000_000_000  # a trial ends at the first of these

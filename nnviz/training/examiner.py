@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from nnviz.arrays import Rows, Vector, seeded_sample
+from nnviz.basics.arrays import Rows, Vector, seeded_sample
 from nnviz.net.calibrate import calibrate, with_batch_statistics
 from nnviz.net.network import Network
 from nnviz.probe import Probe

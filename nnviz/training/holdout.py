@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from nnviz.arrays import Indices
+from nnviz.basics.arrays import Indices
 
 _STREAM = (0, 2)  # apart from the streams that draw the weights
 

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from nnviz.arrays import Vector
-from nnviz.compiled import compiled
+from nnviz.basics.arrays import Vector
+from nnviz.basics.compiled import compiled
 
 MOMENTUM = 0.9
 BETA_1, BETA_2, EPSILON = 0.9, 0.999, 1e-8

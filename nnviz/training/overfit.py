@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
+from nnviz.basics.wording import count, number, percent
 from nnviz.finding import Finding
 from nnviz.training.score import Score
-from nnviz.wording import count, number, percent
 
 RISE_SHARE, RISE = 0.05, 0.03  # the held-out loss must be above its best by both of these
 ACCURACY_GAP, WIDE_GAP, HARMFUL_RISE = 0.05, 0.2, 1.5  # these make it a problem, and not a note

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
-from nnviz.arrays import Indices
+from nnviz.basics.arrays import Indices
 from nnviz.data.dataset import Dataset
 from nnviz.errors import InputError
 from nnviz.limits import MB, Limits

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from nnviz.arrays import Indices, Matrix, Vector
+from nnviz.basics.arrays import Indices, Matrix, Vector
 from nnviz.net.heads import predicted_classes
 from nnviz.net.network import Network, forward
 

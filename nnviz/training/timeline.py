@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from nnviz.arrays import Counts, Indices, Matrix, Vector
+from nnviz.basics.arrays import Counts, Indices, Matrix, Vector
 from nnviz.measure.histogram import linear_edges, linear_histogram, shared_edges
 from nnviz.measure.stats import Stats
 from nnviz.net.backprop import backward

@@ -7,9 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from nnviz.basics.parallel import one_blas_thread
+from nnviz.basics.wording import count, number
 from nnviz.finding import Finding
 from nnviz.net.network import Network, forward
-from nnviz.parallel import one_blas_thread
 from nnviz.probe import Probe
 from nnviz.training.batches import Batch, batch_bounds, batches
 from nnviz.training.descent import Descent
@@ -18,7 +19,6 @@ from nnviz.training.examiner import Examiner
 from nnviz.training.history import History
 from nnviz.training.plan import scheduled
 from nnviz.training.timeline import Frame, measure_layers, with_frame
-from nnviz.wording import count, number
 
 CHECKPOINT_EVERY = 1_024  # updates, within a long epoch
 MOST_REPLAYED = 20_000  # parameters

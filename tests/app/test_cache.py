@@ -11,9 +11,9 @@ from nnviz.app.cache import Cache
 from nnviz.app.host import HEAVY, host_for
 from nnviz.app.jobs import Jobs
 from nnviz.app.upload import Upload
+from nnviz.basics.parallel import one_blas_thread
 from nnviz.errors import InputError
 from nnviz.limits import Limits, hosted_limits, local_limits
-from nnviz.parallel import one_blas_thread
 
 
 def is_kept(cache, owner, name):

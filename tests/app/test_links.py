@@ -9,7 +9,8 @@ from hypothesis import strategies as st
 
 import nnviz
 from nnviz.data.options import ReadOptions
-from nnviz.params import (
+from nnviz.presets import PRESETS
+from nnviz.sharing.params import (
     NAMES,
     READING,
     SETTINGS,
@@ -19,7 +20,6 @@ from nnviz.params import (
     spelt_out,
     write_link,
 )
-from nnviz.presets import PRESETS
 from tests.serving import ROOT, settle
 
 # An address bar leaves these out. To change one, raise VERSION and fill them in for version 1.
@@ -112,7 +112,7 @@ def test_a_bad_parameter_is_named_and_the_rest_apply(open_app, name, text):
 def test_a_link_can_hold_every_option_that_a_page_reads():
     source = "".join(path.read_text("utf-8") for path in (ROOT / "nnviz/app").rglob("*.py"))
     read = re.findall(r'(?:\bstate\.(?:get|number)\(|switch\(\s*[\w.]+,\s*)"(\w+)"', source)
-    assert {"row", "stage"} <= set(read) <= set(NAMES), "add it to VIEWS in nnviz/params.py"
+    assert {"row", "stage"} <= set(read) <= set(NAMES), "add it to VIEWS in nnviz/sharing/params.py"
 
 
 def test_data_is_never_a_path(open_app, tmp_path):

@@ -9,7 +9,7 @@ from hypothesis.extra.numpy import arrays
 from threadpoolctl import threadpool_info, threadpool_limits
 
 import nnviz
-from nnviz import parallel
+from nnviz.basics import parallel
 from nnviz.measure.histogram import (
     fits_buckets,
     linear_histogram,
@@ -19,7 +19,7 @@ from nnviz.measure.histogram import (
 )
 from nnviz.measure.stats import Stats
 from nnviz.net.activations import ACTIVATIONS
-from nnviz.panels import class_groups, group_histogram, hidden_panels
+from nnviz.results.panels import class_groups, group_histogram, hidden_panels
 
 TABLES = arrays(
     np.float32,

@@ -4,8 +4,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import nnviz
+from nnviz.basics.wording import number, percent
 from nnviz.settings import Settings
-from nnviz.wording import number, percent
 
 
 @pytest.mark.parametrize(

@@ -7,13 +7,13 @@ from hypothesis.extra.numpy import arrays
 from sklearn.decomposition import PCA
 
 import nnviz
-from nnviz.binning import layer_histogram
 from nnviz.inside.bars import Bar, rows_behind, unit_edges, zoom_edges
 from nnviz.inside.follow import Neuron
-from nnviz.inside.groups import groups_of
 from nnviz.inside.projection import project
 from nnviz.inside.units import highest, unit_values, units_of
 from nnviz.measure.histogram import Histogram
+from nnviz.results.binning import layer_histogram
+from nnviz.results.groups import groups_of
 
 
 def first_sums(run):

@@ -6,12 +6,12 @@ from nnviz.app.page import Page
 from nnviz.app.text import literal
 from nnviz.app.views.reading import corrections
 from nnviz.app.widgets import chart_grid, download_table, switch
+from nnviz.basics.wording import count, number
 from nnviz.charts.columns import columns_chart
 from nnviz.data.samples import SAMPLES
 from nnviz.data.scaling import SCALERS
 from nnviz.data.spread import ColumnSpreads, column_spreads
-from nnviz.notes import data_notes
-from nnviz.wording import count, number
+from nnviz.results.notes import data_notes
 
 OWN_FORMULA = "(x − offset) / spread, with the figures that came with the model"
 COLUMNS_A_PAGE = 28

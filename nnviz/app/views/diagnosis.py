@@ -10,15 +10,15 @@ import streamlit as st
 from nnviz.app.page import Page, drawn_page
 from nnviz.app.text import literal
 from nnviz.app.widgets import chart_grid
+from nnviz.basics.wording import count
 from nnviz.charts.compare import overlay_charts
 from nnviz.charts.gradients import gradient_charts
 from nnviz.comparison import Side, pin_text
 from nnviz.diagnosis.fixes import trial_work
 from nnviz.diagnosis.gradients import measure_gradients
 from nnviz.finding import Finding
-from nnviz.params import NETWORK
 from nnviz.settings import Settings
-from nnviz.wording import count
+from nnviz.sharing.params import NETWORK
 
 TRIED = "tried fix"
 USUAL_TRIALS = 4

@@ -7,7 +7,8 @@ import streamlit as st
 
 from nnviz.app.page import Page
 from nnviz.app.widgets import bound, chart_grid, download_table, fold, switch
-from nnviz.arrays import Indices
+from nnviz.basics.arrays import Indices
+from nnviz.basics.wording import count, number, percent
 from nnviz.charts.evaluation import (
     class_chart,
     confusion_chart,
@@ -18,8 +19,7 @@ from nnviz.charts.evaluation import (
 from nnviz.charts.style import TROUBLE, Figure
 from nnviz.evaluation import Evaluation, Subset, evaluate, labelled_rows
 from nnviz.pipeline.result import Run
-from nnviz.predictions import prediction_table, probability_column
-from nnviz.wording import count, number, percent
+from nnviz.results.predictions import prediction_table, probability_column
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -1,6 +1,5 @@
 """The first page: every layer's histogram, and the class probabilities."""
 
-import html
 from typing import cast
 
 import streamlit as st
@@ -8,13 +7,13 @@ import streamlit as st
 from nnviz.app.page import Page
 from nnviz.app.views.diagnosis import banner, gradients_and_weights
 from nnviz.app.views.results import row_results
-from nnviz.app.widgets import bound, chart, chart_grid, download_table, fold, switch
-from nnviz.charts.layers import group_colours, is_deep
+from nnviz.app.widgets import bound, chart, chart_grid, class_key, download_table, fold, switch
+from nnviz.charts.layers import is_deep
 from nnviz.charts.overview import overview
 from nnviz.charts.style import Figure
 from nnviz.measure.profile import Stage
-from nnviz.panels import Axis, ClassGroup, class_groups
-from nnviz.tables import layer_rows
+from nnviz.results.panels import Axis, ClassGroup, class_groups
+from nnviz.results.tables import layer_rows
 
 STAGES = {"a": "After activation (a)", "z": "Before (z)"}
 AXES = {"auto": "Auto axis", "linear": "Linear", "log": "Log size"}
@@ -56,14 +55,7 @@ def _split_control(page: Page) -> list[ClassGroup]:
     if not split:
         return []
     groups = page.cached("class groups", lambda: class_groups(run), passes=1)
-    colours = group_colours(groups, len(run.model.classes))
-    st.html(
-        " ".join(
-            f'<span class="key"><b style="color:{colour}">━</b> {html.escape(group.name)}</span>'
-            for group, colour in zip(groups, colours, strict=True)
-        ),
-        width="content",
-    )
+    class_key(groups)
     return groups
 
 

@@ -9,7 +9,7 @@ from nnviz.app.state import State
 from nnviz.app.widgets import bound
 from nnviz.data.dataset import Dataset
 from nnviz.data.options import DECIMAL_MARKS, SEPARATORS, ReadOptions
-from nnviz.params import READING, only, reading_of
+from nnviz.sharing.params import READING, only, reading_of
 
 ENCODINGS = ("utf-8", "utf-16", "cp1252", "cp1250", "cp1251", "cp850", "gb18030", "cp932")
 GAPS = {

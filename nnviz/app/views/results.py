@@ -8,7 +8,7 @@ import streamlit as st
 from nnviz.app.page import Page
 from nnviz.app.widgets import download_table
 from nnviz.charts.style import VALUES, class_colour
-from nnviz.predictions import prediction_table, probability_column
+from nnviz.results.predictions import prediction_table, probability_column
 
 CELLS_A_PAGE = 6_000
 

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
+from nnviz.basics.options import suggest
 from nnviz.data.dataset import Layout
 from nnviz.data.options import ReadOptions
 from nnviz.data.reading.bounds import check_columns, check_unpacked
@@ -14,7 +15,6 @@ from nnviz.data.reading.delimited import read_delimited
 from nnviz.data.table import Table, spell
 from nnviz.errors import InputError
 from nnviz.limits import Limits
-from nnviz.options import suggest
 
 _CELL_BYTES = 32  # what the workbook library sets aside for a cell, empty or not
 

@@ -7,9 +7,9 @@ import math
 
 import numpy as np
 
+from nnviz.basics.wording import number
 from nnviz.diagnosis.case import MISSIZED, Case, Verdict
 from nnviz.diagnosis.checks.inputs import blame_inputs
-from nnviz.wording import number
 
 EXPLAINED_DRIFT, EXPLAINED_GRADIENT_DRIFT = 3, 100
 NOTABLE_DRIFT, ANY_DRIFT = 30, 500

@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from nnviz.basics.wording import count, number, percent
 from nnviz.diagnosis.case import Case, Verdict
-from nnviz.wording import count, number, percent
 
 LARGE_COLUMN, LARGE_TABLE, TINY_TABLE = 10, 3, 0.01  # root mean squares; weights expect about 1
 SLIVER = 0.02  # of the widest column's range

@@ -4,10 +4,10 @@ import math
 
 import numpy as np
 
+from nnviz.basics.wording import number, percent
 from nnviz.diagnosis.case import MISSIZED, Case, Verdict
 from nnviz.diagnosis.checks.inputs import blame_inputs
 from nnviz.net.heads import class_scores
-from nnviz.wording import number, percent
 
 EXPLAINED_LOGITS, ANY_LOGITS = 3, 50  # typical sizes; a calm start has about 1
 OVERCLAIM = 0.2  # confidence less accuracy, after training

@@ -4,11 +4,11 @@ import math
 
 import numpy as np
 
+from nnviz.basics.wording import count, number, percent
 from nnviz.diagnosis.case import Case, Verdict
 from nnviz.diagnosis.checks.inputs import blame_inputs
 from nnviz.measure.profile import LayerStats
 from nnviz.net.network import Layer
-from nnviz.wording import count, number, percent
 
 SATURATED, SATURATED_AFTER_TRAINING = 0.25, 0.85  # shares of a layer's values
 DEAD_FOR_A_REASON, DEAD_AFTER_TRAINING = 0.2, 0.5  # shares of a layer's units

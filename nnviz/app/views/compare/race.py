@@ -12,13 +12,13 @@ from nnviz.app.text import literal
 from nnviz.app.training import Job, steady_charts, watch
 from nnviz.app.views.compare.pin import pin
 from nnviz.app.views.train.controls import WATCHING_SECONDS
+from nnviz.basics.wording import count, number
 from nnviz.charts.compare import PAIR
 from nnviz.charts.curves import accuracy_chart, loss_chart
 from nnviz.errors import InputError
 from nnviz.pipeline.train import trained_run
 from nnviz.settings import TRAINING
 from nnviz.training.history import History
-from nnviz.wording import count, number
 
 RACE = "race"
 

@@ -10,21 +10,22 @@ from streamlit.delta_generator import DeltaGenerator
 from nnviz.app.page import Page
 from nnviz.app.state import State
 from nnviz.app.views.choosing import WHOLE_HISTOGRAM, clickable
-from nnviz.app.views.inside.rows import Listing, class_key, show_rows
-from nnviz.arrays import Indices, Vector
-from nnviz.binning import fixed_range, histogram_on, layer_histogram, layer_stats
+from nnviz.app.views.inside.rows import Listing, show_rows
+from nnviz.app.widgets import class_key
+from nnviz.basics.arrays import Indices, Vector
+from nnviz.basics.wording import count, mean_and_std, percent
 from nnviz.charts.histograms import bars, hides_zeros, off_chart_share, shares
 from nnviz.charts.style import Trace
 from nnviz.charts.units import clickable_histogram, stacked_bars
 from nnviz.inside.bars import Bar, around, can_zoom, rows_behind, unit_edges, zoom_edges
 from nnviz.inside.follow import Neuron
-from nnviz.inside.groups import groups_of
 from nnviz.inside.naming import class_of, digits, is_output, layer_name
 from nnviz.inside.units import Units, highest, unit_values
 from nnviz.measure.histogram import Histogram
 from nnviz.measure.profile import Stage
 from nnviz.net.activations import UNBOUNDED
-from nnviz.wording import count, mean_and_std, percent
+from nnviz.results.binning import fixed_range, histogram_on, layer_histogram, layer_stats
+from nnviz.results.groups import groups_of
 
 HEIGHT = 280
 MOST_ROWS = 200

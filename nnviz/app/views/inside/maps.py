@@ -6,13 +6,13 @@ import streamlit as st
 
 from nnviz.app.page import Page
 from nnviz.app.views.choosing import clickable, open_row
-from nnviz.app.views.inside.rows import class_key
+from nnviz.app.widgets import class_key
+from nnviz.basics.wording import count
 from nnviz.charts.units import projection_chart
-from nnviz.inside.groups import groups_of
 from nnviz.inside.naming import layer_name
 from nnviz.inside.projection import project_layer, sampled_rows
 from nnviz.probe import INPUT
-from nnviz.wording import count
+from nnviz.results.groups import groups_of
 
 MOST_MAPS = 4
 

@@ -1,7 +1,5 @@
 """A few rows of the table, as pictures or as a list. A click opens one on the Row page."""
 
-import html
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import streamlit as st
@@ -9,12 +7,10 @@ import streamlit as st
 from nnviz.app.page import Page
 from nnviz.app.text import literal
 from nnviz.app.views.choosing import clickable, open_row
-from nnviz.arrays import Indices, Vector
+from nnviz.basics.arrays import Indices, Vector
+from nnviz.basics.wording import number
 from nnviz.charts.pictures import gallery_chart, row_pixels
-from nnviz.charts.units import group_colour
-from nnviz.inside.groups import Group
 from nnviz.inside.pictures import row_picture
-from nnviz.wording import number
 
 ACROSS = 6
 MOST_COLUMNS = 12
@@ -26,15 +22,6 @@ class Listing(NamedTuple):
     total: int  # listed or not
     measure: str
     values: Vector | Indices  # the measure, for each listed row
-
-
-def class_key(groups: Sequence[Group]) -> None:
-    keys = (
-        f'<span class="key"><b style="color:{group_colour(g)}">●</b> {html.escape(g.name)}</span>'
-        for g in groups
-    )
-    if groups:
-        st.html(f"<small>True class: {' '.join(keys)}</small>")
 
 
 def show_rows(page: Page, listing: Listing, height: int) -> None:

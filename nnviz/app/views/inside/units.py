@@ -10,7 +10,8 @@ from nnviz.app.page import Page
 from nnviz.app.views.choosing import choose_neuron, clickable, unit_control
 from nnviz.app.views.inside.histogram import HEIGHT, axis_title, one_unit
 from nnviz.app.widgets import bound, chart, download_table, fold
-from nnviz.arrays import Indices
+from nnviz.basics.arrays import Indices
+from nnviz.basics.wording import count, number, percent
 from nnviz.charts.pictures import picture_chart, signed_pixels
 from nnviz.charts.signed import signed_bars
 from nnviz.charts.style import Figure
@@ -21,7 +22,6 @@ from nnviz.inside.pictures import input_picture
 from nnviz.inside.units import ORDERS, SATURATED, Units, units_of
 from nnviz.measure.profile import Stage
 from nnviz.probe import Probe
-from nnviz.wording import count, number, percent
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -8,11 +8,11 @@ import streamlit as st
 from nnviz.app.page import Page
 from nnviz.app.text import literal
 from nnviz.app.widgets import download
+from nnviz.basics.wording import count, number
 from nnviz.formats.export import export_model
-from nnviz.notes import data_notes
 from nnviz.probe import Probe
-from nnviz.tables import ORIGINS
-from nnviz.wording import count, number
+from nnviz.results.notes import data_notes
+from nnviz.results.tables import ORIGINS
 
 FILES = {
     "model.safetensors": (

@@ -7,7 +7,7 @@ import streamlit as st
 from nnviz.app.page import Page
 from nnviz.app.views.row.steps import layers_on_show
 from nnviz.app.widgets import switch
-from nnviz.arrays import Matrix
+from nnviz.basics.arrays import Matrix
 from nnviz.inside.follow import Journey, Neuron
 from nnviz.inside.naming import digits, is_output, layer_name
 

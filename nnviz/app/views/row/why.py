@@ -7,13 +7,13 @@ from nnviz.app.page import Page
 from nnviz.app.text import literal
 from nnviz.app.views.row.steps import cell_text
 from nnviz.app.widgets import chart_grid
+from nnviz.basics.wording import number, percent
 from nnviz.charts.pictures import picture_chart, row_pixels, signed_pixels
 from nnviz.charts.signed import signed_bars
 from nnviz.inside.attribution import Attribution, attribute, by_column
 from nnviz.inside.cells import Cells
 from nnviz.inside.follow import Journey, largest
 from nnviz.inside.pictures import input_picture, row_picture
-from nnviz.wording import number, percent
 
 HEIGHT = 360
 MOST_COLUMNS = 14

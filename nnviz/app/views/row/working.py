@@ -5,6 +5,7 @@ import re
 import numpy as np
 
 from nnviz.app.views.row.sheet import Line, sheet
+from nnviz.basics.wording import count
 from nnviz.charts.style import class_colour
 from nnviz.inside.follow import Journey, Neuron, normalised, softmax_powers, terms
 from nnviz.inside.naming import (
@@ -16,7 +17,6 @@ from nnviz.inside.naming import (
     weight_name,
 )
 from nnviz.model import Model
-from nnviz.wording import count
 
 MOST_TERMS = 14
 MOST_CLASSES = 10

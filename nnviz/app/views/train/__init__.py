@@ -8,9 +8,9 @@ from nnviz.app.text import literal
 from nnviz.app.training import Job, steady_charts, watch
 from nnviz.app.views.train.controls import buttons, finding_box, setting_controls
 from nnviz.app.views.train.panels import layer_charts, map_charts, view_controls
+from nnviz.basics.wording import count, percent
 from nnviz.charts.curves import accuracy_chart, loss_chart
 from nnviz.training.history import History
-from nnviz.wording import count, percent
 
 
 def show(page: Page) -> None:

@@ -10,9 +10,9 @@ from nnviz.app.practice import Practice, reset, revive
 from nnviz.app.state import State
 from nnviz.app.text import literal
 from nnviz.app.widgets import bound, described
+from nnviz.basics.wording import number
 from nnviz.finding import Finding
 from nnviz.settings import CHOICES
-from nnviz.wording import number
 
 WATCHING_SECONDS = 3.0  # a small table would be done before the first redraw
 STEP_PATIENCE = 0.4  # an epoch quicker than this is shown at once, with no live view

@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 
 from threadpoolctl import OpenBLASController, ThreadpoolController
 
-from nnviz.arrays import Indices, Rows
+from nnviz.basics.arrays import Indices, Rows
 
 T = TypeVar("T")
 

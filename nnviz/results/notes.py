@@ -1,7 +1,7 @@
 """What happened to the table on its way into a model, beyond what reading it changed."""
 
+from nnviz.basics.wording import count
 from nnviz.probe import Probe
-from nnviz.wording import count
 
 
 def data_notes(probe: Probe) -> list[str]:

@@ -4,9 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from nnviz.arrays import Indices
-from nnviz.panels import MOST_GROUPS
+from nnviz.basics.arrays import Indices
 from nnviz.probe import Probe
+
+MOST_GROUPS = 10
 
 
 @dataclass(frozen=True, eq=False)

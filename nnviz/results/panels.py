@@ -4,16 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-import numpy as np
-
-from nnviz.arrays import Indices, Vector
-from nnviz.binning import (
-    counted_histogram,
-    fixed_range,
-    layer_histogram,
-    layer_stats,
-    zoomed_histogram,
-)
+from nnviz.basics.arrays import Vector
 from nnviz.measure.histogram import (
     Histogram,
     fits_buckets,
@@ -26,11 +17,18 @@ from nnviz.measure.histogram import (
 from nnviz.measure.profile import Profile, Stage
 from nnviz.measure.stats import Stats
 from nnviz.probe import INPUT, Probe
+from nnviz.results.binning import (
+    counted_histogram,
+    fixed_range,
+    layer_histogram,
+    layer_stats,
+    zoomed_histogram,
+)
+from nnviz.results.groups import Group, groups_of
 
 Axis = Literal["auto", "linear", "log"]
 
 COMPARABLE = 12  # layers further apart in size than this cannot share a linear axis
-MOST_GROUPS = 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,12 +42,9 @@ class Panel:
 
 
 @dataclass(frozen=True, eq=False)
-class ClassGroup:
-    """The rows of one true class, or of all the smaller classes together."""
+class ClassGroup(Group):
+    """A group of rows, with its own statistics."""
 
-    code: int | None
-    name: str
-    rows: Indices
     inputs: Stats
     profile: Profile
 
@@ -87,22 +82,10 @@ def hidden_panels(probe: Probe, stage: Stage, axis: Axis, zoom: bool = True) -> 
 
 
 def class_groups(probe: Probe) -> list[ClassGroup]:
-    """One more pass over the labelled rows, a class at a time."""
-    labels, classes = probe.labels, probe.model.classes
-    if labels is None:
-        return []
-    counts = np.bincount(labels + 1, minlength=len(classes) + 1)[1:]
-    codes = np.flatnonzero(counts)
-    if len(codes) > MOST_GROUPS:
-        codes = np.sort(np.argsort(-counts, kind="stable")[: MOST_GROUPS - 1])
-    members: list[tuple[int | None, str, Indices]] = [
-        (int(code), classes[code], np.flatnonzero(labels == code)) for code in codes
-    ]
-    if len(others := np.flatnonzero((labels >= 0) & ~np.isin(labels, codes))):
-        members.append((None, "other classes", others))
+    """One more pass over the rows, a class at a time."""
     return [
-        ClassGroup(code, name, rows, probe.input_stats_of(rows), probe.profile_of(rows))
-        for code, name, rows in members
+        ClassGroup(g.name, g.colour, g.rows, probe.input_stats_of(g.rows), probe.profile_of(g.rows))
+        for g in groups_of(probe)
     ]
 
 

@@ -4,13 +4,13 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from nnviz.binning import layer_histogram
+from nnviz.basics.wording import count, number, percent
 from nnviz.finding import Finding
 from nnviz.measure.histogram import Histogram
 from nnviz.measure.outputs import regroup_probabilities
 from nnviz.probe import INPUT, Probe
+from nnviz.results.binning import layer_histogram
 from nnviz.settings import widths_text
-from nnviz.wording import count, number, percent
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -57,7 +57,9 @@ def outcome_lines(probe: Probe, history: "History | None") -> list[str]:
             f"loss {number(history.latest.holdout_loss)}."
         )
     if outputs.labelled:
-        rows = "Untrained, so by luck" if probe.network.origin == "drawn" else "On all labelled rows"
+        rows = (
+            "Untrained, so by luck" if probe.network.origin == "drawn" else "On all labelled rows"
+        )
         lines.append(
             f"{rows}: {percent(outputs.accuracy, 1)} right, loss {number(outputs.loss)}. "
             f"Always naming the commonest class gives {percent(outputs.majority_share, 1)}."

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from nnviz.arrays import Indices
+from nnviz.basics.arrays import Indices
 from nnviz.net.heads import predicted_classes
 from nnviz.probe import Probe
 

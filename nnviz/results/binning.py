@@ -6,7 +6,7 @@ from functools import reduce
 
 import numpy as np
 
-from nnviz.arrays import Indices, Rows, Vector
+from nnviz.basics.arrays import Indices, Rows, Vector
 from nnviz.measure.histogram import (
     FEWEST_BINS,
     TAIL,

@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from nnviz.binning import layer_histogram
 from nnviz.finding import Finding
 from nnviz.measure.histogram import Histogram
 from nnviz.model import initializer_names
-from nnviz.notes import data_notes
 from nnviz.probe import Probe
+from nnviz.results.binning import layer_histogram
+from nnviz.results.notes import data_notes
 
 LAYER_FIGURES = ("mean", "std", "row_std", "zero_share", "saturated_share", "dead_units")
 OUTPUT_FIGURES = ("predicted_counts", "mean_confidence", "accuracy", "loss")

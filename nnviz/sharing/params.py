@@ -3,9 +3,9 @@
 from collections.abc import Mapping
 from typing import Any
 
+from nnviz.basics.options import suggest
 from nnviz.data.options import LAYOUT_OPTIONS, ReadOptions
 from nnviz.errors import InputError
-from nnviz.options import suggest
 from nnviz.presets import PRESETS
 from nnviz.settings import TRAINING, Settings
 from nnviz.sharing.keys import expiry

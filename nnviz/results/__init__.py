@@ -1,0 +1,1 @@
+"""A run's measurements, arranged as histograms, tables and JSON."""
