@@ -21,7 +21,7 @@ BLOCK_VALUES = 2**19  # 2 MB of float32, which stays in cache between one step a
 
 def blocks(rows: int | Indices, width: int) -> list[Rows]:
     """Cut all of a table's rows, or the listed ones, into blocks that suit `width` columns."""
-    size = min(max(BLOCK_VALUES // max(width, 1), 128), 16_384)
+    size = min(max(BLOCK_VALUES // max(width, 1), 128), 16_384) // 32 * 32
     if isinstance(rows, int):
         return [slice(start, min(start + size, rows)) for start in range(0, rows, size)]
     return [rows[start : start + size] for start in range(0, len(rows), size)]

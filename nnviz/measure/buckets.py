@@ -5,7 +5,7 @@ any magnitude. Buckets merge by addition, and regroup exactly into bins whose ed
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -36,6 +36,12 @@ class Buckets:
             sum(part.zeros for part in parts),
             sum(part.non_finite for part in parts),
         )
+
+    def rectified(self) -> Self:
+        """The buckets of max(value, 0), for values that are all finite."""
+        first = np.searchsorted(self.keys, FIRST_POSITIVE)
+        zeros = self.zeros + int(self.counts[:first].sum())
+        return replace(self, keys=self.keys[first:], counts=self.counts[first:], zeros=zeros)
 
     @property
     def total(self) -> int:

@@ -31,7 +31,8 @@ class Profile:
         layers = []
         for layer, step in zip(network.layers, steps(network, x), strict=True):
             z = Stats.of(step.z)
-            a = z if step.a is step.z else Stats.of(step.a, layer.activation.responsive)
+            known = z.buckets.rectified() if layer.activation.rectifies and z.finite else None
+            a = z if step.a is step.z else Stats.of(step.a, layer.activation.responsive, known)
             layers.append(LayerStats(z, a))
         return cls(tuple(layers), Outputs.of(network.head, step.z, labels))
 

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from nnviz.basics.arrays import Matrix, Vector
 from nnviz.measure.buckets import Buckets
-from nnviz.measure.tally import tally
+from nnviz.measure.tally import count_buckets, sum_units
 from nnviz.net.activations import UNBOUNDED
 
 
@@ -20,12 +20,18 @@ class Stats:
 
     rows: int
     buckets: Buckets
-    sums: NDArray[np.float64]  # as in Tally
+    sums: NDArray[np.float64]  # these two are as `sum_units` gives them
     extremes: NDArray[np.float32]
 
     @classmethod
-    def of(cls, values: Matrix, responsive: tuple[float, float] = UNBOUNDED) -> Self:
-        return cls(len(values), *tally(values, responsive))
+    def of(
+        cls,
+        values: Matrix,
+        responsive: tuple[float, float] = UNBOUNDED,
+        buckets: Buckets | None = None,
+    ) -> Self:
+        """Give `buckets` where they are known already, since counting is the slower half."""
+        return cls(len(values), buckets or count_buckets(values), *sum_units(values, responsive))
 
     @classmethod
     @np.errstate(invalid="ignore")  # an overflowed block may add inf to -inf

@@ -1,6 +1,6 @@
-"""The one loop that looks at every value: it counts buckets and sums each unit."""
+"""The two loops that look at every value: one counts buckets, and one sums each unit."""
 
-from typing import NamedTuple
+import math
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,65 +9,81 @@ from nnviz.basics.arrays import Matrix
 from nnviz.basics.compiled import compiled
 from nnviz.measure.buckets import FIRST_POSITIVE, KEYS, Buckets
 
-# Zeros are spread over several counters. ReLU makes so many that one would be a bottleneck.
+# Zeros are spread over several counters, since one that is hit again and again is a bottleneck.
 _ZERO_SLOTS = 32
 _NON_FINITE = KEYS + _ZERO_SLOTS
 _INFINITY_BITS = 0x7F800000
+_STRETCH = 1024  # values whose slots are worked out together, with vector instructions
+_WIDE_ENOUGH = 256  # units; a narrower row is too short for vector instructions to pay
 
 
-class Tally(NamedTuple):
-    buckets: Buckets
-    sums: NDArray[np.float64]  # (4, units): values, squares, how many above 0, how many outside
-    extremes: NDArray[np.float32]  # (2, units): lowest, highest
-
-
-def tally(values: Matrix, inside: tuple[float, float]) -> Tally:
-    """Tally a block of shape (rows, units), counting also the values beyond `inside`."""
-    values = np.require(values, np.float32, ["C", "W"])  # one layout, so one compilation
-    units = values.shape[1]
+def count_buckets(values: Matrix) -> Buckets:
     counts = np.zeros(_NON_FINITE + 1, np.uint32)
-    sums = np.zeros((2, units))
-    marks = np.zeros((2, units), np.int32)
-    extremes = np.repeat(np.array([[np.inf], [-np.inf]], np.float32), units, axis=1)
-    low, high = np.array(inside, np.float32)
-    slots = np.empty(units, np.uint32)
-    _tally(values, values.view(np.int32), low, high, slots, counts, sums, marks, extremes)
+    _count(_plain(values).view(np.int32).ravel(), np.empty(_STRETCH, np.uint32), counts)
     keys = (counts[:KEYS] != 0).nonzero()[0]
     zeros, non_finite = int(counts[KEYS:_NON_FINITE].sum()), int(counts[_NON_FINITE])
-    buckets = Buckets(keys.astype(np.uint16), counts[keys].astype(np.int64), zeros, non_finite)
-    return Tally(buckets, np.concatenate([sums, marks]), extremes)
+    return Buckets(keys.astype(np.uint16), counts[keys].astype(np.int64), zeros, non_finite)
+
+
+@np.errstate(invalid="ignore")
+def sum_units(
+    values: Matrix, inside: tuple[float, float]
+) -> tuple[NDArray[np.float64], NDArray[np.float32]]:
+    """Two arrays with a column for each unit.
+
+    The first sums the values and their squares, and counts those above 0 and those not `inside`.
+    The second holds the lowest and the highest.
+    """
+    rows, units = values.shape
+    abreast = math.gcd(rows, 2 ** max(int(math.log2(_WIDE_ENOUGH / units)), 0))
+    width = abreast * units  # several rows are laid side by side, and folded back afterwards
+    sums, marks = np.zeros((2, width)), np.zeros((2, width), np.int32)
+    lows, highs = np.full(width, np.inf, np.float32), np.full(width, -np.inf, np.float32)
+    floor, ceiling = np.array(inside, np.float32)
+    _sum(_plain(values).reshape(-1, width), floor, ceiling, *sums, *marks, lows, highs)
+    extremes = lows.reshape(-1, units).min(axis=0), highs.reshape(-1, units).max(axis=0)
+    return np.concatenate([sums, marks]).reshape(4, -1, units).sum(axis=1), np.array(extremes)
+
+
+def _plain(values: Matrix) -> Matrix:
+    """One type and layout, so one compilation."""
+    return np.require(values, np.float32, ["C", "W"])
 
 
 @compiled
-def _tally(
-    values: Matrix,
-    bits: NDArray[np.int32],
-    low: np.float32,
-    high: np.float32,
-    slots: NDArray[np.uint32],
-    counts: NDArray[np.uint32],
-    sums: NDArray[np.float64],
-    marks: NDArray[np.int32],
-    extremes: NDArray[np.float32],
-) -> None:
-    # The inner loops are kept apart so that all but the last compile to vector instructions.
-    rows, units = values.shape
-    for i in range(rows):
-        for j in range(units):
-            wide = np.float64(values[i, j])
-            sums[0, j] += wide
-            sums[1, j] += wide * wide
-        for j in range(units):
-            value = values[i, j]
-            marks[0, j] += value > 0
-            marks[1, j] += (value < low) | (value > high)
-            extremes[0, j] = value if value < extremes[0, j] else extremes[0, j]
-            extremes[1, j] = value if value > extremes[1, j] else extremes[1, j]
-        for j in range(units):
-            size = np.int32(bits[i, j] & 0x7FFFFFFF)
-            rank = np.int32(-size) if bits[i, j] < 0 else size
+def _count(bits: NDArray[np.int32], slots: NDArray[np.uint32], counts: NDArray[np.uint32]) -> None:
+    for start in range(0, bits.size, _STRETCH):
+        stretch = bits[start : start + _STRETCH]
+        for j in range(stretch.size):
+            size = np.int32(stretch[j] & 0x7FFFFFFF)
+            rank = np.int32(-size) if stretch[j] < 0 else size
             slot = np.int32((rank >> 16) + FIRST_POSITIVE)
             slot = np.int32(KEYS + (j & (_ZERO_SLOTS - 1))) if size == 0 else slot
             slots[j] = np.int32(_NON_FINITE) if size >= _INFINITY_BITS else slot
-        for j in range(units):
+        for j in range(stretch.size):
             counts[slots[j]] += 1
+
+
+@compiled
+def _sum(
+    values: Matrix,
+    floor: np.float32,
+    ceiling: np.float32,
+    sums: NDArray[np.float64],
+    squares: NDArray[np.float64],
+    positive: NDArray[np.int32],
+    outside: NDArray[np.int32],
+    lows: NDArray[np.float32],
+    highs: NDArray[np.float32],
+) -> None:
+    for i in range(values.shape[0]):
+        for j in range(values.shape[1]):
+            wide = np.float64(values[i, j])
+            sums[j] += wide
+            squares[j] += wide * wide
+        for j in range(values.shape[1]):  # apart, since twice as many float32 fit in a vector
+            value = values[i, j]
+            positive[j] += value > 0
+            outside[j] += (value < floor) | (value > ceiling)
+            lows[j] = value if value < lows[j] else lows[j]
+            highs[j] = value if value > highs[j] else highs[j]

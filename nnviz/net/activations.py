@@ -23,7 +23,7 @@ class Activation:
     bounds: tuple[float, float] = UNBOUNDED
     # An output beyond these is saturated: the slope is under about 6% of its peak.
     responsive: tuple[float, float] = UNBOUNDED
-    rectifies: bool = False  # gives exactly 0 for every z below 0
+    rectifies: bool = False  # it is max(z, 0), so its histogram follows from that of z
     alpha: float | None = None  # imported networks bring their own
 
     @property
