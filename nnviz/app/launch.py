@@ -1,13 +1,10 @@
 """Start the dashboard on this machine alone."""
 
 import os
-import threading
-from importlib import import_module
 from importlib.resources import files
 from pathlib import Path
 
 from nnviz.limits import MB, local_limits
-from nnviz.pipeline.run import run
 
 
 def launch(file: Path | None, port: int | None, browser: bool) -> None:
@@ -27,11 +24,4 @@ def launch(file: Path | None, port: int | None, browser: bool) -> None:
         *([f"--server.port={port}"] if port else []),
     ]
     script = str(files("nnviz.app") / "local.py")
-    threading.Thread(target=_warm_up, daemon=True).start()
     streamlit(["run", script, *flags, "--", *([str(file.resolve())] if file else [])])
-
-
-def _warm_up() -> None:
-    """Import and compile while the browser is still opening."""
-    run("wine").summary()
-    import_module("nnviz.app.main")

@@ -3,7 +3,7 @@
 import sys
 from pathlib import Path
 
-from nnviz.app.main import main
+from nnviz.app.start import start
 from nnviz.limits import local_limits
 
-main(local_limits(), file=Path(sys.argv[1]) if sys.argv[1:] else None)
+start(local_limits(), file=Path(sys.argv[1]) if sys.argv[1:] else None)

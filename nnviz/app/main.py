@@ -1,8 +1,6 @@
 """One rerun of the dashboard: the sidebar, the page switch, and the page."""
 
-from functools import cache
 from importlib import import_module
-from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
@@ -47,8 +45,6 @@ def main(limits: Limits, file: Path | None = None) -> None:
     """`file` is opened for a visitor whose link names no other data."""
     host = host_for(limits)
     server.prepare(host)
-    st.set_page_config("nnviz", "📊", "wide", initial_sidebar_state=290)
-    st.html(_style())
     state = visitor_state(host)
     first_visit = not state.addresses
     state.read_address()
@@ -67,11 +63,6 @@ def main(limits: Limits, file: Path | None = None) -> None:
     state.write_address()
     if limits.hosted and state.upload:
         state.upload.pack()
-
-
-@cache
-def _style() -> str:
-    return f"<style>{(files('nnviz.app') / 'page.css').read_text('utf-8')}</style>"
 
 
 def _draw(state: State) -> None:

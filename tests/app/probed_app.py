@@ -8,6 +8,7 @@ import streamlit as st
 
 from nnviz.app import main, source
 from nnviz.app.host import host_for
+from nnviz.app.start import start
 from nnviz.limits import hosted_limits
 
 
@@ -40,4 +41,4 @@ elif "occupy" in st.query_params:  # until this visitor leaves
             st.session_state.get("a point at which Streamlit can stop the rerun")
             time.sleep(0.02)
 else:
-    main.main(hosted_limits())
+    start(hosted_limits())
