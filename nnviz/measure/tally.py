@@ -40,7 +40,8 @@ def sum_units(
     sums, marks = np.zeros((2, width)), np.zeros((2, width), np.int32)
     lows, highs = np.full(width, np.inf, np.float32), np.full(width, -np.inf, np.float32)
     floor, ceiling = np.array(inside, np.float32)
-    _sum(_plain(values).reshape(-1, width), floor, ceiling, *sums, *marks, lows, highs)
+    laid = _plain(values).reshape(-1, width)
+    _sum(laid, floor, ceiling, sums[0], sums[1], marks[0], marks[1], lows, highs)
     extremes = lows.reshape(-1, units).min(axis=0), highs.reshape(-1, units).max(axis=0)
     return np.concatenate([sums, marks]).reshape(4, -1, units).sum(axis=1), np.array(extremes)
 
