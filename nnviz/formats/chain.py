@@ -152,6 +152,7 @@ def _split_head(steps: tuple[Step, ...]) -> tuple[tuple[Step, ...], str | None]:
         return steps[:-1], "softmax"
     *rest, last = steps[:-1] if steps[-1] == "both classes" else steps
     if not isinstance(last, Activation):
+        _check_logits(steps)
         return steps, None
     if last.name != "sigmoid":
         raise InputError(
@@ -159,6 +160,16 @@ def _split_head(steps: tuple[Step, ...]) -> tuple[tuple[Step, ...], str | None]:
             "nnviz takes classifiers that end in logits, a softmax or a sigmoid."
         )
     return tuple(rest), "sigmoid"
+
+
+def _check_logits(steps: tuple[Step, ...]) -> None:
+    """1 - p and 100 p would pass for logits, and so go through a second sigmoid."""
+    unscaled = next(step for step in reversed(steps) if not isinstance(step, Affine))
+    if isinstance(unscaled, Activation) and unscaled.name == "sigmoid":
+        raise InputError(
+            "The model does arithmetic on its last sigmoid, so it gives neither logits nor that "
+            "sigmoid's probabilities. Export it without the steps after the sigmoid."
+        )
 
 
 def _as_affine(step: Step) -> Affine | None:

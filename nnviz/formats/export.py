@@ -5,6 +5,7 @@ from pathlib import PurePath
 from nnviz.errors import InputError
 from nnviz.formats.guards import check_finite
 from nnviz.formats.saved import tensors_of, to_bytes
+from nnviz.formats.split import Split
 from nnviz.probe import Probe
 
 
@@ -14,11 +15,11 @@ def export_model(probe: Probe, filename: str) -> bytes:
     for part, values in tensors_of(probe.model):
         check_finite(values, part)
     if name.endswith(".safetensors"):
-        return to_bytes(probe.model, probe.settings)
+        return to_bytes(probe.model, probe.settings, Split.of(probe))
     if name.endswith(".onnx"):
         from nnviz.formats.onnx.write import to_onnx
 
-        return to_onnx(probe.model, probe.settings)
+        return to_onnx(probe.model, probe.settings, Split.of(probe))
     if name.endswith(".py"):
         from nnviz.formats.script import to_script
 

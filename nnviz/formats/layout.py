@@ -124,7 +124,9 @@ def _wrong_width(data: Dataset, named: Sequence[Feed], layout: str, width: int) 
         if column.name not in dict(data.options.roles)
         and (column.role == "left-out" or (column.role == "label" and data.options.label is True))
     ]
-    if given < width and aside and not named:
+    if given + 1 == width and data.label and data.options.label is True and not named:
+        hint = f"If {data.label[:40]!r} is an input and not the label, choose no label (--no-label)"
+    elif given < width and aside and not named:
         hint = f"nnviz set aside {', '.join(aside[:5])}: give a role to any that is an input"
     elif given > width and numbers != width and not named:
         hint = "Leave out any column that is no input, such as your predictions or a split"

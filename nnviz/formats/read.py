@@ -14,6 +14,7 @@ from nnviz.formats.objects import as_array, read_object
 from nnviz.formats.options import ImportOptions
 from nnviz.formats.saved import KEY, Saved, from_tensors
 from nnviz.formats.scratch import is_scratch, read_scratch
+from nnviz.formats.split import Split
 from nnviz.formats.state_dict import read_state_dict
 from nnviz.formats.tensors import is_safetensors, read_npz, read_safetensors
 from nnviz.limits import Limits
@@ -49,7 +50,7 @@ def read_model(source: Any, options: ImportOptions, limits: Limits) -> Saved | F
     if isinstance(source, Saved | Foreign):
         return source
     if isinstance(source, Probe):
-        return Saved(source.model, source.settings)
+        return Saved(source.model, source.settings, Split.of(source))
     if isinstance(source, bytes | bytearray | memoryview):
         source = ModelFile(bytes(source))
     model: Saved | Foreign

@@ -15,6 +15,7 @@ from nnviz.data.scaling import SCALERS
 from nnviz.errors import InputError
 from nnviz.formats.chain import activation_called, structure
 from nnviz.formats.guards import Array, check_finite, check_width, refusing_damage
+from nnviz.formats.split import Split
 from nnviz.formats.tensors import read_safetensors
 from nnviz.limits import Limits, local_limits
 from nnviz.model import Model
@@ -34,6 +35,7 @@ class Saved:
 
     model: Model
     settings: Settings
+    split: Split | None = None
     is_graph: bool = False  # it came as ONNX, where the scaling is part of the model
 
 
@@ -64,11 +66,12 @@ class Description(_Record):
     layers: tuple[_Layer, ...]
     output: str
     settings: dict[str, str]
+    split: Split | None = None
 
 
-def to_bytes(model: Model, settings: Settings) -> bytes:
+def to_bytes(model: Model, settings: Settings, split: Split | None = None) -> bytes:
     tensors = {name: np.ascontiguousarray(values) for name, values in tensors_of(model)}
-    return safetensors.numpy.save(tensors, {KEY: describe(model, settings)})
+    return safetensors.numpy.save(tensors, {KEY: describe(model, settings, split)})
 
 
 def from_bytes(content: bytes, limits: Limits | None = None) -> tuple[Model, Settings]:
@@ -92,7 +95,7 @@ def tensors_of(model: Model) -> Iterator[tuple[str, Array]]:
                 yield f"layers.{index}.{part}", values
 
 
-def describe(model: Model, settings: Settings) -> str:
+def describe(model: Model, settings: Settings, split: Split | None) -> str:
     network, preprocessor = model.network, model.preprocessor
     layers = tuple(
         _Layer(
@@ -117,6 +120,7 @@ def describe(model: Model, settings: Settings) -> str:
         layers=layers,
         output=network.head.name,
         settings=settings.as_text(),
+        split=split,
     ).model_dump_json()
 
 
@@ -169,7 +173,7 @@ def restore(about: Description, network: Network, offset: Array, spread: Array) 
         last.units > 1 or network.head.name == "sigmoid",
     )
     settings = Settings().patch({**about.settings, **structure(network)})
-    return Saved(Model(network, preprocessor, about.classes, about.label), settings)
+    return Saved(Model(network, preprocessor, about.classes, about.label), settings, about.split)
 
 
 def _layer(tensors: Mapping[str, Array], index: int, about: _Layer) -> Layer:

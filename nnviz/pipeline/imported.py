@@ -30,7 +30,6 @@ from nnviz.limits import Limits
 from nnviz.model import Model, check_size
 from nnviz.pipeline.keywords import load_with
 from nnviz.pipeline.result import Run
-from nnviz.probe import Probe
 from nnviz.settings import Settings
 
 _FOR_ANY_MODEL = ("confirm", "held_out", "held_out_file")
@@ -55,8 +54,6 @@ def import_and_confirm(
     opened = read_model(model, options, limits)
     data, given = _load(source, opened, rest, limits)
     run = _attach(data, opened, given, options, second, limits)
-    if isinstance(model, Probe) and run.held_out is None and _same_rows(run.data, model.data):
-        run = replace(run, held_out=model.held_out)
     if options.confirm is None:
         return run, None, {}
     check = confirm(run, options.confirm)
@@ -91,10 +88,6 @@ def _load(
         raise
 
 
-def _same_rows(data: Dataset, other: Dataset) -> bool:
-    return data.file_digest == other.file_digest and np.array_equal(data.lines, other.lines)
-
-
 def _attach(
     data: Dataset,
     opened: Saved | Foreign,
@@ -114,6 +107,8 @@ def _attach(
     if isinstance(opened, Foreign):
         return _foreign_run(data, opened, given, options, held, limits)
     assert model is not None
+    if held is None and opened.split:
+        held = opened.split.rows_in(data)
     if opened.is_graph and stated_value("scaling", given) == "none":  # none beyond the graph's
         given = {name: value for name, value in given.items() if name != "scaling"}
     check_size(model.network.sizes, data.rows, limits)

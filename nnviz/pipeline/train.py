@@ -4,6 +4,8 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
+from nnviz.basics.wording import number
+from nnviz.errors import InputError
 from nnviz.limits import Limits, local_limits
 from nnviz.pipeline.keywords import load_with
 from nnviz.pipeline.result import Run
@@ -42,12 +44,22 @@ def train(
 
 
 def _resumed(source: Any, model: Any, limits: Limits, keywords: dict[str, Any]) -> Probe:
-    seed = {"seed": keywords.pop("seed")} if "seed" in keywords else {}
+    """A given model, with held-out rows that it is not known to have learnt."""
+    splitting = {name: keywords.pop(name, None) for name in ("seed", "holdout")}
     opened: Probe = run(source, model=model, limits=limits, **keywords)
-    if opened.network.origin == "trained":
-        # Its own seed splits the rows. A new one would hold out rows that it has learnt.
-        opened = given_start(opened)
-    return given_start(replace(opened, settings=opened.settings.patch(seed)))
+    own = opened.settings
+    asked = own.patch({name: value for name, value in splitting.items() if value is not None})
+    marked = any(keywords.get(name) is not None for name in ("held_out", "held_out_file"))
+    if opened.network.origin != "trained" or (marked and opened.held_out is not None):
+        return given_start(replace(opened, settings=asked))
+    if asked.holdout == 0 and splitting["holdout"] is not None:
+        return given_start(replace(opened, settings=asked, held_out=None))
+    if asked.holdout != own.holdout:
+        raise InputError(
+            f"This model was trained with holdout={number(own.holdout)}, and a new split could "
+            "judge it on rows that it has learnt. Leave holdout out, or mark rows with held_out."
+        )
+    return replace(given_start(opened), settings=asked)  # split by its own seed, not the new one
 
 
 def trained_run(trainer: Trainer) -> Run:

@@ -33,8 +33,8 @@ def given_start(probe: Probe) -> Probe:
     codes = _class_codes(probe.data)
     if probe.labels is None or probe.labels.max() < 0:
         raise InputError(
-            f"No class in {probe.data.label} is one that the model knows. Choose the label that "
-            "it was made for, or train a new network."
+            f"No class in {probe.data.label!r} is one that the model knows. Choose the label "
+            "that it was made for, or train a new network."
         )
     _check_classes(probe.data, probe.labels)
     held_out = probe.held_out
@@ -96,7 +96,7 @@ def _class_codes(data: Dataset) -> Indices:
 def _check_classes(data: Dataset, labels: Indices) -> None:
     if np.count_nonzero(np.bincount(labels + 1)[1:]) < 2:
         raise InputError(
-            f"The label {data.label} has only one class, so there is nothing to learn. "
+            f"The label {data.label!r} has only one class, so there is nothing to learn. "
             "Choose a label with at least two classes."
         )
 

@@ -72,7 +72,7 @@ class Trainer:
                 checkpoint = self._scored(checkpoint)
             if history.frames and history.frames[-1].step < history.steps:
                 checkpoint = self._framed(checkpoint) or checkpoint
-        return checkpoint._replace(network=replace(checkpoint.network, origin="trained"))
+        return checkpoint
 
     def _update(self, batch: Batch) -> None:
         due = _checkpoint_due(batch)

@@ -18,6 +18,7 @@ import nnviz
 from nnviz import InputError
 from nnviz.formats.export import export_model
 from nnviz.formats.saved import from_bytes, to_bytes
+from nnviz.formats.split import Split
 from nnviz.net.activations import ACTIVATIONS
 
 FIXTURES = Path(__file__).parent / "fixtures"
@@ -174,3 +175,10 @@ def test_the_script_reads_categories_in_single_quotes(tmp_path):
 def test_an_unknown_ending_lists_the_known_ones(customers):
     with pytest.raises(InputError, match=r"\.safetensors, \.onnx"):
         export_model(nnviz.run(customers), "model.pt")
+
+
+def test_a_stored_split_still_finds_its_rows():
+    split = Split.model_validate_json((FIXTURES / "split_version_1.json").read_text())
+    table = b"x,y\n" + b"1.5,a\n2.5,b\n" * 5
+    assert np.flatnonzero(split.rows_in(nnviz.load(table))).tolist() == [6, 9]
+    assert split.rows_in(nnviz.load(table + b"1.5,a\n")) is None

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 import onnx
+import pandas as pd
 import pytest
 import torch
 from hypothesis import given
@@ -243,3 +244,50 @@ def test_onnx_and_the_frameworks_are_imported_only_when_used():
         "sys.exit(len({'onnx', 'torch', 'sklearn'} & set(sys.modules)))"
     )
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
+
+
+class EndingIn(nn.Module):
+    def __init__(self, network, ending):
+        super().__init__()
+        self.network, self.ending = network, ending
+
+    def forward(self, x):
+        return self.ending(self.network(x))
+
+
+@pytest.mark.parametrize("ending", [lambda z: 1 - z.sigmoid(), lambda z: 100 * z.sigmoid()])
+def test_a_reworked_probability_is_not_taken_for_a_logit(ending, shaken, exported, rows):
+    path = exported(EndingIn(shaken(nn.Linear(4, 1)), ending).eval())
+    with pytest.raises(InputError, match="arithmetic on its last sigmoid"):
+        nnviz.run(rows, model=path, scaling="none")
+
+
+@pytest.mark.parametrize("batch", [1, 3])
+@pytest.mark.parametrize(("ending", "sign"), [(lambda z: z[:, 0], 1), (lambda z: -z, -1)])
+def test_a_logit_picked_out_or_negated(batch, ending, sign, shaken, exported, oracle, rows):
+    network = shaken(nn.Linear(4, 5), nn.ReLU(), nn.Linear(5, 1))
+    path = exported(EndingIn(network, ending).eval(), (batch, 4))
+    assert_gives(nnviz.run(rows, model=path, scaling="none"), oracle(network, rows)[:, ::sign])
+
+
+def test_picking_one_row_of_a_batch_is_refused(shaken, exported, rows):
+    path = exported(EndingIn(shaken(nn.Linear(4, 1)), lambda z: z[0]).eval(), (3, 4))
+    with pytest.raises(InputError, match="mix the rows"):
+        nnviz.run(rows, model=path, scaling="none")
+
+
+@pytest.mark.filterwarnings("ignore::DeprecationWarning")
+def test_a_graph_in_bfloat16(shaken, oracle, rows, tmp_path):
+    network = shaken(nn.Linear(4, 5), nn.ReLU(), nn.Linear(5, 3)).bfloat16()
+    torch.onnx.export(network, (torch.zeros(1, 4).bfloat16(),), tmp_path / "m.onnx", dynamo=False)
+    run = nnviz.run(rows, model=tmp_path / "m.onnx", scaling="none")
+    assert_gives(run, oracle(network.float(), rows))
+
+
+def test_an_input_taken_for_the_label_is_named(shaken, exported, oracle, rows):
+    network = shaken(nn.Linear(4, 3))
+    rows[:, 3] = rows[:, 3] > 0
+    table, path = pd.DataFrame(rows, columns=list("abcd")), exported(network)
+    with pytest.raises(InputError, match=r"takes 4 inputs.* gives 3.*'d'.*--no-label"):
+        nnviz.run(table, model=path, scaling="none")
+    assert_gives(nnviz.run(table, model=path, scaling="none", label=False), oracle(network, rows))

@@ -9,6 +9,7 @@ import pytest
 from sklearn.metrics import accuracy_score, log_loss
 from threadpoolctl import threadpool_info, threadpool_limits
 
+import nnviz
 from nnviz.data.load import load
 from nnviz.errors import InputError
 from nnviz.limits import Limits
@@ -120,7 +121,7 @@ def test_divergence_stops_at_once_with_sound_weights_and_a_cure(optimizer, activ
     given = {"optimizer": optimizer, "activation": activation}
     run = train("wine", learning_rate=rate, **given)
     json.dumps(run.summary(), allow_nan=False)
-    assert run.history.steps == 0
+    assert (run.history.steps, run.network.origin) == (0, "drawn")
     assert run.history.latest.holdout_loss < 5
     assert not finding(train("wine", **given, **finding(run, "diverged").fix), "diverged")
 
@@ -136,6 +137,7 @@ def test_late_divergence_keeps_what_was_learnt():
     trainer.train(20)
     run = trained_run(trainer)
     assert run.history.diverged
+    assert run.network.origin == "trained"
     np.testing.assert_array_equal(flatten(run.network), flatten(good.network))
 
 
@@ -244,6 +246,25 @@ def test_going_on_from_a_model_never_holds_out_rows_that_it_has_learnt(tmp_path,
     np.testing.assert_array_equal(later.held_out, first.held_out)
     np.testing.assert_array_equal(later.inputs(), first.inputs())
     assert later.history.scores[0].loss == first.history.latest.loss > later.history.latest.loss
+
+
+@pytest.mark.parametrize("name", ["wine.safetensors", "wine.onnx"])
+def test_held_out_rows_outlast_saving_and_new_seeds(tmp_path, name):
+    first = later = train("wine", epochs=1, seed=4)
+    for seed in 5, 6:
+        later.save(tmp_path / name)
+        later = train("wine", model=tmp_path / name, seed=seed, epochs=1)
+        np.testing.assert_array_equal(later.held_out, first.held_out)
+    np.testing.assert_array_equal(nnviz.run("wine", model=tmp_path / name).held_out, first.held_out)
+    assert nnviz.run(load("wine").cells()[::-1], model=tmp_path / name).held_out is None
+
+
+def test_a_trained_model_takes_no_new_split_but_may_learn_every_row():
+    first = train("wine", epochs=1)
+    with pytest.raises(InputError, match=r"holdout=0\.2"):
+        train("wine", model=first, holdout=0.5)
+    assert train("wine", model=first, holdout=0.2, epochs=1).history.training_rows == 142
+    assert train("wine", model=first, holdout=0, epochs=1).history.training_rows == 178
 
 
 def test_mild_overfitting_is_found_when_many_rows_show_it(shared_data):

@@ -28,6 +28,7 @@ Outside = Callable[[str], bytes]  # the content of an outside-data file, by its 
 MOST_NODES = 5_000
 OLDEST_OPSET = 7  # before it, broadcasting meant something else
 FLOATS = (TensorProto.FLOAT, TensorProto.DOUBLE)
+_HALVES = (TensorProto.FLOAT16, TensorProto.BFLOAT16)
 _ML_OPERATORS = ("Scaler", "ZipMap", "ArrayFeatureExtractor")
 
 
@@ -113,7 +114,7 @@ def _only_input(inputs: list[onnx.ValueInfoProto]) -> tuple[str, tuple[int | Non
         )
     kind = inputs[0].type.tensor_type
     sizes = tuple(dim.dim_value if dim.dim_value > 0 else None for dim in kind.shape.dim)
-    if kind.elem_type not in (*FLOATS, TensorProto.FLOAT16):
+    if kind.elem_type not in (*FLOATS, *_HALVES):
         type_name = TensorProto.DataType.Name(kind.elem_type).lower()
         raise InputError(f"The model's input is of type {type_name}. Export it to take floats.")
     return inputs[0].name, sizes or (None, None)
@@ -139,7 +140,7 @@ def _array(tensor: TensorProto, outside: Outside) -> Array:
         tensor.raw_data, tensor.data_location = content[start:end], TensorProto.DEFAULT
         del tensor.external_data[:]
     values = numpy_helper.to_array(tensor)
-    if tensor.data_type in (TensorProto.FLOAT16, TensorProto.BFLOAT16):
+    if tensor.data_type in _HALVES:
         values = values.astype(np.float32)
     if values.dtype.kind == "f":
         check_finite(values, tensor.name or "a constant")

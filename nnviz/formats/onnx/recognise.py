@@ -83,6 +83,8 @@ def _arithmetic(operation: Operation, left: Any, right: Any) -> list[Step]:
             return [Affine(shift=-constant) if x_is_first else Affine(-1.0, constant)]
         case "Mul":
             return [Affine(scale=constant)]
+        case "Neg":
+            return [Affine(-1.0)]
         case "Div" if x_is_first:
             return [Affine(scale=1 / constant)]
         case _:

@@ -100,6 +100,10 @@ class _Tracer:
         if name in RESHAPES:
             shape = RESHAPES[name](node, [_hollow(x), *inputs[1:]]).shape
             return self._checked(node, replace(x, shape=shape))
+        if name == "Gather" and x.operation.width == inputs[1].size == 1:  # z[:, 0] of one logit
+            axis = range(len(x.shape))[attributes.get("axis", 0)]
+            shape = (*x.shape[:axis], *inputs[1].shape, *x.shape[axis + 1 :])
+            return self._checked(node, replace(x, shape=shape))
         if name in _ACROSS_A_ROW:
             return self._across(node, x, inputs)
         if name in ("Gemm", "MatMul"):
@@ -221,7 +225,8 @@ def _input_shape(graph: Graph) -> tuple[int, ...]:
     first, *rest = graph.input_shape
     if rest == [None]:  # scikit-learn may leave the width open too
         dense = [node for node in graph.nodes if node.operator in ("Gemm", "MatMul")][:1][0]
-        rest = [graph.constants[dense.inputs[1]].shape[dense.attributes.get("transB", 0)]]
+        if (weights := graph.constants.get(dense.inputs[1])) is not None:
+            rest = [weights.shape[dense.attributes.get("transB", 0)]]
     if None in rest or not (first or rest):
         raise InputError("The model's input has no fixed width. Export it with one.")
     return (first or 2, *filter(None, rest))

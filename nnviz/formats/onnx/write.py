@@ -8,6 +8,7 @@ from onnx import NodeProto, TensorProto, helper, numpy_helper
 
 from nnviz.formats.guards import Array
 from nnviz.formats.saved import KEY, describe
+from nnviz.formats.split import Split
 from nnviz.model import Model
 from nnviz.net.activations import Activation
 from nnviz.net.network import Layer
@@ -41,7 +42,7 @@ class _Builder:
         return output
 
 
-def to_onnx(model: Model, settings: Settings) -> bytes:
+def to_onnx(model: Model, settings: Settings, split: Split | None) -> bytes:
     network, add = model.network, _Builder()
     x = _scaled(add, model)
     for layer in network.layers:
@@ -66,7 +67,7 @@ def to_onnx(model: Model, settings: Settings) -> bytes:
         ir_version=IR_VERSION,
         producer_name="nnviz",
     )
-    helper.set_model_props(file, {KEY: describe(model, settings)})
+    helper.set_model_props(file, {KEY: describe(model, settings, split)})
     return bytes(file.SerializeToString())
 
 
