@@ -7,7 +7,7 @@ run: .venv/run-ready
 	$(BIN)/nnviz $(ARGS)
 
 test: lint
-	$(BIN)/pytest -n 2 --dist loadfile
+	$(BIN)/pytest
 
 lint: .venv/dev-ready
 	$(BIN)/ruff check .
