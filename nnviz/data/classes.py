@@ -1,5 +1,6 @@
 """Turn a column into classes or categories."""
 
+import re
 import unicodedata
 from collections import defaultdict
 from dataclasses import replace
@@ -12,6 +13,7 @@ from nnviz.errors import InputError
 from nnviz.limits import Limits
 
 MOST_NUMBERED_CLASSES = 30  # a column with more different numbers is a quantity
+_CLASS_NAME = re.compile(r"(?i)labels?|class(es)?|target")
 
 
 def is_continuous(field: Field) -> bool:
@@ -21,6 +23,8 @@ def is_continuous(field: Field) -> bool:
     repeats = field.number_count / field.distinct
     if not field.is_whole:
         return field.distinct > MOST_NUMBERED_CLASSES or (field.distinct > 5 and repeats < 2)
+    if _CLASS_NAME.fullmatch(field.name) and _is_numbered(field, unused=field.distinct):
+        return False
     if field.distinct <= MOST_NUMBERED_CLASSES:
         return field.distinct > 10 and repeats < 1.5 and not _is_numbered(field)
     return not (_is_numbered(field) and repeats >= 2)
@@ -84,9 +88,10 @@ def _could_be_codes(field: Field) -> bool:
     )
 
 
-def _is_numbered(field: Field) -> bool:
+def _is_numbered(field: Field, unused: int = 0) -> bool:
+    """Whether the values count up from 0 or 1, with at most so many numbers unused."""
     values = field.present()
-    return values.min() in (0, 1) and float(values.max()) <= field.distinct
+    return 0 <= values.min() <= 1 + unused / 10 and float(values.max()) <= field.distinct + unused
 
 
 def _quantile_classes(field: Field, bins: int) -> Categories:

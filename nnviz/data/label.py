@@ -6,7 +6,7 @@ import numpy as np
 
 from nnviz.data.classes import is_continuous
 from nnviz.data.names import common_stem, words_of
-from nnviz.data.table import Field
+from nnviz.data.table import FEW_NUMBERS, Field
 
 
 def _words(text: str) -> frozenset[str]:
@@ -18,8 +18,8 @@ _SIGNS = (
     (_words("label labels target targets"), 10, 4),
     (
         _words(
-            "species diagnosis survived churn churned exited attrition fraud stroke variety "
-            "cultivar digit letter admit"
+            "species diagnosis survived churn churned exited attrition fraud variety "
+            "cultivar digit letter admit satisfaction"
         ),
         7.75,
         2.5,
@@ -29,7 +29,7 @@ _SIGNS = (
     (
         _words(
             "type category status result quality grade default response output decision approved "
-            "purchased disease death survival spam risk satisfaction income"
+            "purchase purchased disease stroke death survival spam risk income"
         ),
         2,
         1,
@@ -42,7 +42,7 @@ MOST_UNNAMED_CLASSES = 100
 # Names of a label that is a quantity.
 _QUANTITIES = _words("label target y outcome price saleprice medv mpg charges sales strength tip")
 # A table that ends in one of these has most likely had its label taken off.
-_FEATURES = _words("embarked year month day hour age area region city country count size id")
+_FEATURES = _words("embarked year season month day hour age area region city country count size id")
 _FEATURE_STEMS = _words("x f feat feature pixel px")
 
 
@@ -75,25 +75,27 @@ def _score(field: Field, fields: Sequence[Field]) -> float:
     is_first, is_last = field is fields[0], field is fields[-1]
     if not (name or is_first or is_last or lower in _QUANTITIES):
         return 0
+    if lower == "y" and any(other.name.lower() == "x" for other in fields):  # a coordinate
+        return LAST * (is_last and _holds_classes(field))
     score = name + LAST * is_last + FIRST * is_first
-    is_coordinate = lower == "y" and any(other.name.lower() == "x" for other in fields)
     if is_continuous(field):
         is_named = lower in _QUANTITIES or name == 4
-        return max(score + is_last, ENOUGH) if is_named and not is_coordinate else 0
-    if name >= SURE and not is_coordinate:
+        return max(score + is_last, ENOUGH) if is_named else 0
+    if name >= SURE:
         return score
     if not _holds_classes(field) or (not name and _is_feature(field)):
         return 0
     if is_first and not field.named and not field.is_number:  # row names that repeat
         return SURE
-    if is_first and lower not in ("sex", "gender") and all(f.is_number for f in fields[1:]):
+    could_lead = is_first and lower not in ("sex", "gender", "male") and not _is_measured(field)
+    if could_lead and all(f.is_number for f in fields[1:]):
         # Among numbers, a first column of classes beats a last one that may be a count.
         return max(score, LAST + 0.5 if fields[-1].distinct > 10 else ENOUGH)
     return score
 
 
 def _name_score(field: Field) -> float:
-    words = words_of(field.name)
+    words = [word for word in words_of(field.name) if word not in ("is", "flag")]
     for signs, as_whole, as_part in _SIGNS:
         if signs.intersection(words):
             return as_whole if len(words) == 1 else as_part
@@ -101,7 +103,9 @@ def _name_score(field: Field) -> float:
 
 
 def _is_feature(field: Field) -> bool:
-    return not _FEATURES.isdisjoint(words_of(field.name)[-2:]) and len(words_of(field.name)) < 4
+    """Such as Region_Code or first_order_year, but not TenYearCHD."""
+    words = words_of(field.name)
+    return len(words) < 4 and not _FEATURES.isdisjoint(words if len(words) < 3 else words[-1:])
 
 
 def _holds_classes(field: Field) -> bool:
@@ -112,11 +116,18 @@ def _holds_classes(field: Field) -> bool:
     return 2 <= field.distinct <= min(most, MOST_UNNAMED_CLASSES)
 
 
+def _is_measured(field: Field) -> bool:
+    """Many numbers far apart, such as 200, 250, 315 ..., are settings rather than class codes."""
+    if not field.is_number or field.distinct <= FEW_NUMBERS:
+        return False
+    return float(field.present().max()) > 2 * field.distinct
+
+
 def _by_values(fields: Sequence[Field]) -> Field | None:
     """With no names to go by, the label is the last column unless the first is likelier."""
     first, last = fields[0], fields[-1]
     first_fits, last_fits = (_holds_classes(f) and not _is_corner(f, fields) for f in (first, last))
-    if first_fits and (not last_fits or _first_is_likelier(fields)):
+    if first_fits and not _is_measured(first) and (not last_fits or _first_is_likelier(fields)):
         return first
     return last if last_fits else None
 
@@ -127,8 +138,9 @@ def _first_is_likelier(fields: Sequence[Field]) -> bool:
         return False
     if len(fields) > 3 and last.categories().values == neighbour.categories().values:
         return True  # the last column is one of a run of like features
-    if last.is_number:
-        return first.distinct > last.distinct > 10 and all(f.is_number for f in fields[1:])
+    if last.is_number:  # perhaps a count
+        is_better = first.distinct == 2 or first.distinct > last.distinct
+        return is_better and last.distinct > 10 and all(f.is_number for f in fields[1:])
     return first.distinct == 2 < last.distinct
 
 

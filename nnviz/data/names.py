@@ -8,7 +8,7 @@ _INDEX = re.compile(
     r"(?i)unnamed: ?\d+|index|idx|#|(row|s|sr|sl|serial)?[ ._]*(no|nr|num|number)\.?"
     r"|row[ ._]?(names?)?"
 )
-_SERIAL = re.compile(r"(?i:number|code|[ _](no|nr))\.?$|[a-z]No$")
+_SERIAL = re.compile(r"(?i:number|num|code|[ _](no|nr))\.?$|[a-z]No$")
 _IDENTIFIER = re.compile(r"(?i)id|.*(uuid|guid)|(customer|user|patient|passenger|client|row)id")
 
 

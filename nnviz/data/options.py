@@ -6,6 +6,7 @@ import io
 from collections.abc import Mapping
 from typing import Any, Literal, get_args
 
+import numpy as np
 from pydantic import Field, field_validator
 
 from nnviz.basics.options import Options
@@ -70,7 +71,7 @@ class ReadOptions(Options):
     def _read_label(cls, value: Any) -> Any:
         if value is None or value == "":
             return False
-        return str(value) if type(value) is int else value  # a DataFrame's names may be numbers
+        return value if isinstance(value, bool | np.bool_) else str(value)  # names may be numbers
 
     @field_validator("label_bins", *LAYOUT_OPTIONS, mode="before")
     @classmethod

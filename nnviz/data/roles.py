@@ -51,7 +51,7 @@ def _why_not_a_quantity(field: Field, is_first: bool) -> str | None:
         return ROW_INDEX
     if field.distinct > max(MANY, 0.9 * len(values)):
         is_long_code = not field.named and np.median(values) >= 100_000
-        return IDENTIFIER if named_serial or is_long_code else None
+        return IDENTIFIER if named_serial or named_index or is_long_code else None
     return None
 
 

@@ -174,6 +174,7 @@ class Table:
     notes: tuple[str, ...] = ()
     guessed_encoding: str | None = None  # a legacy encoding that the user should know of
     as_it_stands: bool = False  # an array: every column is a feature, and no role is guessed
+    index: tuple[str, ...] = ()  # the fields that were a DataFrame's index
     digest: str = ""
     matrix: NDArray[Any] | None = None  # the numbers of the fields that have a slot
 

@@ -89,12 +89,17 @@ def _roles(table: Table, options: ReadOptions) -> Roles:
             roles[field.name] = (role, BY_CHOICE if role == "left-out" else None)
         elif table.as_it_stands:
             roles[field.name] = ("number", None) if not field.named else ("left-out", BY_CHOICE)
-        elif table.layout.header and is_first and holds_row_names(field):
+        elif _names_rows(table, field, is_first):
             roles[field.name] = ("left-out", ROW_INDEX)
         else:
             roles[field.name] = guess_role(field, is_first)
         is_first = is_first and field.gap_count == table.rows
     return roles
+
+
+def _names_rows(table: Table, field: Field, is_first: bool) -> bool:
+    is_written = table.layout.header and is_first and holds_row_names(field)
+    return is_written or (field.name in table.index and not is_label_name(field))
 
 
 def _choose_label(
@@ -179,7 +184,7 @@ def _column(field: Field, roles: Roles, means: dict[str, float]) -> Column:
 def _identifiers(table: Table, roles: Roles) -> tuple[str, ...]:
     def identifies(field: Field) -> bool:
         role, reason = roles[field.name]
-        if reason == BY_CHOICE and table.layout.header and holds_row_names(field):
+        if reason == BY_CHOICE and _names_rows(table, field, is_first=True):
             return True
         if reason == BY_CHOICE:
             reason = guess_role(field, field is table.fields[0])[1]

@@ -29,6 +29,8 @@ def read(columns, header=True, **options):
         ("CustomerId", range(5000, 5000 + ROWS), "left-out", "identifier"),
         ("EmployeeNumber", range(7, 7 + 3 * ROWS, 3), "left-out", "identifier"),
         ("code", [f"K{i}" for i in range(ROWS)], "left-out", "identifier"),
+        ("CLIENTNUM", range(7, 7 + 3 * ROWS, 3), "left-out", "identifier"),
+        ("#", [3, *range(3, 2 + ROWS)], "left-out", "identifier"),
         ("instant", range(1, ROWS + 1), "left-out", "row index"),
         ("review", [f"it was good {i} times" for i in range(ROWS)], "left-out", "free text"),
         ("joined", cycle("2024-01-31", "2024-02-01 10:00"), "left-out", "date"),
@@ -59,6 +61,13 @@ def test_roles(name, values, role, reason):
         ({"x": measured(), "y": measured(), "group": cycle("a", "b")}, "group"),
         ({"Pclass": cycle(1, 2), "Sex": cycle("m", "f"), "Embarked": cycle(*"SCQ")}, None),
         ({"a": measured(), "b": cycle(0, 1), "label": cycle("")}, None),
+        ({"male": cycle(0, 1), "Stroke": cycle(0, 1), "TenYearCHD": cycle(1, 0)}, "TenYearCHD"),
+        ({"Class": cycle("eco", "plus"), "satisfaction": cycle("no", "yes")}, "satisfaction"),
+        ({"a": measured(), "isFraud": cycle(0, 1), "isFlaggedFraud": cycle(1, 0)}, "isFraud"),
+        ({"wind": measured(), "X": cycle(1, 2), "Y": cycle(3, 4), "area": measured()}, None),
+        ({"x": measured(), "y": cycle(0, 1)}, "y"),
+        ({"hertz": cycle(*range(200, 3000, 200)), "a": measured(), "b": measured()}, None),
+        ({"a": measured(), "label": RANDOM.integers(0, 100, ROWS)}, "label"),
         ({"x1": cycle(0, 1), "x2": cycle(0, 1, 2)}, None),
     ],
 )
@@ -73,6 +82,9 @@ def test_the_label_is_guessed_from_name_place_and_values(columns, label):
         (cycle(0, 1), cycle("good", "bad"), "column_4"),
         (cycle("e", "p"), cycle(*"ugmd"), "column_1"),
         (cycle("left", "right", "even"), cycle(1, 2, 3, 4, 5), "column_1"),
+        (cycle("N", "R"), cycle(*range(20)), "column_1"),
+        (cycle("M", "F", "I"), cycle(*range(20)), "column_4"),
+        (cycle(*range(200, 3000, 200)), measured(), None),
         (measured(), measured(), None),
     ],
 )
@@ -190,3 +202,11 @@ def test_the_corner_pixel_is_never_the_label(start, label):
 
 def test_the_headline_says_what_was_understood():
     assert load("penguins").headline == "344 rows, label species, 7 features, 19 gaps filled"
+
+
+def test_a_unit_after_every_amount_is_dropped():
+    lengths = [*(f"{row}.5 mm" for row in range(ROWS - 1)), ""]
+    mixed = [f"{row // 2}{'KM'[row % 2]}" for row in range(ROWS)]
+    data = read({"length": lengths, "sold": mixed, "term": cycle("36 months", "60 months")})
+    assert (data.columns[0].mean, data.columns[0].missing) == (59.5, 1)
+    assert (data.names("left-out"), data.classes) == (["sold"], ("36 months", "60 months"))

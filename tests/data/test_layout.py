@@ -47,6 +47,7 @@ RESAVINGS = {
     "grouped header": "body,,\n" + CLEAN,
     "NumPy's header": "# " + CLEAN,
     "ARFF-like comments": "% a, b, c\n" * 20 + CLEAN,
+    "pages of comments": "% a remark\n" * 300 + CLEAN,
 }
 
 
@@ -252,3 +253,11 @@ def test_any_text_ends_in_a_dataset_or_a_plain_refusal(pieces, options):
         data = load("".join(pieces).encode(), **options)
         assert data.rows == len(data.cells()) > 0
         assert not np.isinf(data.numbers).any()
+
+
+def test_identifiers_do_not_make_a_first_row_of_words_a_header():
+    rows = "".join(
+        f"{'EI' if i % 2 else 'IE'},gene-{i},seq-{i},{'AC'[i % 2]}{i}\n" for i in range(30)
+    )
+    assert load(rows.encode()).rows == 30
+    assert load(f"kind,gene,sequence,site\n{rows}".encode(), label=False).rows == 30

@@ -237,3 +237,20 @@ def test_options_survive_being_written_as_text(changes):
     options = ReadOptions().patch(changes)
     again = ReadOptions().patch(options.as_text())
     assert (again, hash(again)) == (options, hash(options))
+
+
+@pytest.mark.parametrize("name", [None, "patient"])
+def test_an_index_is_never_a_feature(name):
+    shuffled = FRAME.sample(frac=1, random_state=0).rename_axis(name)
+    for source in (shuffled, shuffled.to_parquet()):
+        assert load(source).names("number") == load("penguins").names("number")
+
+
+def test_a_numpy_integer_names_a_column():
+    frame = pd.DataFrame([[0.5, 1, 7], [1.5, 2, 8]])
+    assert [load(frame, label=name).label for name in frame.columns.to_numpy()[1:]] == ["1", "2"]
+
+
+def test_a_pdf_written_in_ascii_is_no_table():
+    with pytest.raises(InputError, match="PDF"):
+        load(b"%PDF-1.4\n1 0 obj\n<< /Type /Catalog >>\nendobj\n")

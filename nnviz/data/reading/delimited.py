@@ -16,7 +16,7 @@ from nnviz.data.names import is_identifier_name
 from nnviz.data.options import ReadOptions
 from nnviz.data.reading import spelling
 from nnviz.data.reading.bounds import check_columns
-from nnviz.data.reading.dialect import SPACES, Dialect, Record, guess_dialect
+from nnviz.data.reading.dialect import COMMENT, SPACES, Dialect, Record, guess_dialect
 from nnviz.data.reading.fields import make_fields, matrix_fields
 from nnviz.data.reading.header import Start, find_start
 from nnviz.data.reading.ragged import as_changes, straighten
@@ -141,7 +141,7 @@ def _head(data: bytes, limits: Limits) -> list[str]:
             check_columns(1 + (max(map(line.count, b",;\t|")) or line.count(b" ")), limits)
         lines.append(line.decode())
         size += len(line)
-        filled += bool(line.strip(b" ,;\t\r\n"))
+        filled += bool(line.strip(b" ,;\t\r\n")) and not COMMENT.match(lines[-1])
         is_enough = filled >= HEAD_LINES or (size > HEAD_BYTES and filled >= FEWEST_HEAD_LINES)
         if is_enough or len(lines) > 100 * HEAD_LINES:
             break

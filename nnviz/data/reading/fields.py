@@ -101,6 +101,8 @@ def _from_text(column: pa.Array, marks: str) -> Cells:
     encoded = pc.utf8_trim_whitespace(column).dictionary_encode()
     texts = encoded.dictionary
     is_gap = spelling.find_gaps(texts)
+    if unit := spelling.shared_unit(arrow.take(texts, np.flatnonzero(~is_gap)[:1000])):
+        texts = pc.replace_substring_regex(texts, f"([0-9.,]){unit}$", r"\1")
     numbers = spelling.parse_numbers(texts, marks[0])
     unread = np.flatnonzero(np.isnan(numbers) & ~is_gap)
     if marks[1:] and len(unread) and arrow.matches(arrow.take(texts, unread), ".*[.,].*").any():

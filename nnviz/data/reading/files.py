@@ -31,7 +31,9 @@ _TABLE_SUFFIXES = (".csv", ".tsv", ".data", ".xlsx", ".parquet", ".gz")
 _BROKEN_ARCHIVE = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, OSError, ValueError)
 _OLD_EXCEL = b"\xd0\xcf\x11\xe0"
 _NOT_A_TABLE = re.compile(
-    rb'\s*(?:(?P<HTML><!doctype html|<html)|(?P<XML><\?xml)|(?P<JSON>\[?\s*\{\s*"|\[\s*\[))', re.I
+    rb"\s*(?:(?P<HTML><!doctype html|<html)|(?P<XML><\?xml)|(?P<PDF>%PDF-)"
+    rb'|(?P<JSON>\[?\s*\{\s*"|\[\s*\[))',
+    re.I,
 )
 
 
@@ -132,30 +134,31 @@ def _tables_in(sizes: dict[str, int]) -> list[str]:
 
 
 def _read_text(data: bytes, options: ReadOptions, limits: Limits) -> Table:
-    is_ascii = data.isascii()
-    encoding = options.encoding or _detect_encoding(data, 4096 if is_ascii else len(data))
-    is_unicode = encoding.startswith("utf")
-    if is_ascii and not encoding.startswith(("utf-16", "utf-32")):
-        text, encoding, is_unicode = data, options.encoding or "utf-8", True
-    else:
-        try:
-            text = data.decode(encoding).replace("\ufeff", "").encode()  # joined files have several
-        except UnicodeError:
-            raise InputError(f"The file is not {encoding} text. Set another encoding.") from None
+    text, encoding = _as_utf8(data, options.encoding)
     if kind := _NOT_A_TABLE.match(text[:1000]):
         raise InputError(f"The file holds {kind.lastgroup}, not a table. {KINDS}")
     if b"\r" in text and re.search(rb"\r(?!\n)", text):
         text = re.sub(rb"\r+\n|\r", b"\n", text)
     table = read_delimited(text.removesuffix(b"\x1a"), options, limits)  # DOS's end-of-file mark
-    guessed = None if is_unicode or options.encoding else encoding
+    guessed = None if encoding.startswith("utf") or options.encoding else encoding
     layout = replace(table.layout, encoding=encoding)
     return replace(table, layout=layout, guessed_encoding=guessed)
 
 
-def _detect_encoding(data: bytes, length: int) -> str:
+def _as_utf8(data: bytes, encoding: str | None) -> tuple[bytes, str]:
+    if not encoding and data.isascii() and b"\0" not in data:
+        return data, "utf-8"  # as it is, since a copy of a large file costs time and memory
+    encoding = encoding or _detect_encoding(data)
+    try:
+        return data.decode(encoding).replace("\ufeff", "").encode(), encoding
+    except UnicodeError:
+        raise InputError(f"The file is not {encoding} text. Set another encoding.") from None
+
+
+def _detect_encoding(data: bytes) -> str:
     import chardet
 
-    found = chardet.detect(data, max_bytes=max(length, 1), include_encodings=ENCODINGS)
+    found = chardet.detect(data, max_bytes=len(data), include_encodings=ENCODINGS)
     if found["encoding"] is None:
         family, _, kind = (found["mime_type"] or "").partition("/")
         what = (

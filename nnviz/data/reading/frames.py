@@ -1,6 +1,7 @@
 """Read tables whose columns have types already: DataFrames, arrays and Parquet files."""
 
 import hashlib
+import json
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
@@ -30,7 +31,7 @@ def read_frame(frame: "pd.DataFrame", limits: Limits) -> Table:
     if any(index.names) or index.dtype.kind not in "iu":
         titles = [str(name or "") for name in index.names] + titles
         columns = [_column(index.get_level_values(i)) for i in range(index.nlevels)] + columns
-    table = _table(titles, columns, len(frame))
+    table = _table(titles, columns, len(frame), range(len(titles) - frame.shape[1]))
     return replace(table, digest=_digest("", table.fields))
 
 
@@ -42,7 +43,7 @@ def read_array(source: Any, limits: Limits) -> Table:
         if np.ma.is_masked(source):
             array = np.where(source.mask, np.nan, array)
         array = array if array.dtype in (np.uint8, np.float32) else np.asarray(array, np.float64)
-    except (TypeError, ValueError, OverflowError):
+    except (TypeError, ValueError, OverflowError, RuntimeError):  # the last is PyTorch's
         raise InputError(
             "Give a path, bytes, a sample's name, a DataFrame, or rows of numbers of equal length."
         ) from None
@@ -89,10 +90,12 @@ def read_parquet(data: bytes, limits: Limits) -> Table:
         # As dictionaries, a long text that many rows repeat is held once.
         texts = [field.name for field in file.schema_arrow if field.type in _TEXT_TYPES]
         parsed = pyarrow.parquet.ParquetFile(pa.BufferReader(data), read_dictionary=texts).read()
-    except (pa.ArrowException, OSError):
+        index = (parsed.schema.pandas_metadata or {}).get("index_columns", ())
+    except (pa.ArrowException, OSError, UnicodeError, json.JSONDecodeError):
         raise InputError("The Parquet file is damaged or cut short. Save it again.") from None
     titles = ["" if name.startswith("__index_level_") else name for name in parsed.column_names]
-    return _table(titles, parsed.columns, parsed.num_rows)
+    positions = [i for i, name in enumerate(parsed.column_names) if name in index]
+    return _table(titles, parsed.columns, parsed.num_rows, positions)
 
 
 def _column(values: Any) -> pa.Array:
@@ -106,8 +109,10 @@ def _column(values: Any) -> pa.Array:
         return pa.array([None if cell is None else str(cell) for cell in values], pa.string())
 
 
-def _table(titles: Sequence[str], columns: list[Any], rows: int) -> Table:
-    return Table(make_fields(titles, columns), np.arange(1, rows + 1), Layout())
+def _table(titles: Sequence[str], columns: list[Any], rows: int, index: Sequence[int]) -> Table:
+    fields = make_fields(titles, columns)
+    names = tuple(fields[position].name for position in index)
+    return Table(fields, np.arange(1, rows + 1), Layout(), index=names)
 
 
 def _digest(before: str, fields: Sequence[Field]) -> str:

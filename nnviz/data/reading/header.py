@@ -127,7 +127,10 @@ def _names_the_columns(first: Record, below: list[Record]) -> bool:
     others = [row.cells for row in below if row.cells != first.cells]
     columns = list(zip(*others, strict=False)) or [()] * len(first.cells)
     pairs = list(zip(first.cells, columns, strict=False))
-    words = [cell in column for cell, column in pairs if is_word(cell)]
+    worded = [(cell, column) for cell, column in pairs if is_word(cell)]
+    # A word above a column of identifiers would be new, whether it is a name or not.
+    telling = [(cell, column) for cell, column in worded if _repeats_or_counts(column)]
+    words = [cell in column for cell, column in telling or worded]
     numbers = [cell for cell in first.cells if is_number(cell)]
     if 2 * sum(words) >= len(words) > 0:  # its words are found again below
         return False

@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from nnviz.data import arrow
-from nnviz.data.table import STAND_INS
+from nnviz.data.table import FEW_NUMBERS, STAND_INS
 
 GAPS = ("", "?", "NA", "N/A", "n/a", "NaN", "nan", "NAN", "null", "NULL", "#N/A", "<NA>", "\\N")
 GAP = "|".join(map(re.escape, GAPS))
@@ -38,6 +38,7 @@ def _dressed(mark: str) -> str:
 PLAIN = {mark: _plain(mark) for mark in OTHER_MARK}
 NUMBER = {mark: _dressed(mark) for mark in OTHER_MARK}
 _NUMBER = {mark: re.compile(pattern) for mark, pattern in NUMBER.items()}
+_WITH_UNIT = re.compile(r"[-+]?[0-9][0-9.,]*( ?[A-Za-zµ°][A-Za-z/²³]{0,7})")
 _BLANK = re.compile(f"{GAP}|{STAND_INS}")
 
 
@@ -75,6 +76,14 @@ def find_gaps(texts: pa.Array) -> NDArray[np.bool_]:
         2 <= np.count_nonzero(~gaps) <= 26**2 and arrow.matches(texts, "[A-Z]{2}")[~gaps].all()
     )
     return gaps & ~arrow.matches(texts, "NA") if are_codes else gaps
+
+
+def shared_unit(texts: pa.Array) -> str | None:
+    """The unit that ends each of many different amounts, such as the mm of "39.1 mm"."""
+    found = len(texts) > FEW_NUMBERS and _WITH_UNIT.fullmatch(texts[0].as_py())
+    if not found or not arrow.matches(texts, f"[-+]?[0-9][0-9.,]*{found[1]}").all():
+        return None
+    return found[1]
 
 
 def parse_numbers(texts: pa.Array, mark: str) -> NDArray[np.float64]:
