@@ -206,3 +206,9 @@ def test_a_tight_limit_leaves_one_trial_and_spends_it_well(monkeypatch):
     monkeypatch.setattr(fixes, "draw_model", lambda *given: draws.append(1) or draw(*given))
     assert finding(run, "symmetric").fix == {"gain": 1, "init": "he"}
     assert len(draws) == 1
+
+
+def test_a_signal_that_rounds_to_zero_has_vanished_and_killed_no_unit():
+    found = problems(nnviz.run(sample("wine"), gain=0.01, hidden="32x40"))
+    assert found[0] == "vanishing"
+    assert "dead-units" not in found

@@ -12,6 +12,7 @@ from nnviz.net.network import Layer
 
 SATURATED, SATURATED_AFTER_TRAINING = 0.25, 0.85  # shares of a layer's values
 DEAD_FOR_A_REASON, DEAD_AFTER_TRAINING = 0.2, 0.5  # shares of a layer's units
+FADED = 1e-20  # a signal this small is about to round to 0
 
 
 def symmetric(case: Case) -> Verdict | None:
@@ -75,6 +76,8 @@ def _dead_in(case: Case, index: int) -> tuple[Verdict | None, float]:
     dead = stats.a.unit_dead & (stats.z.unit_high <= 0)
     if layer.activation.saturates or not dead.any():
         return None, 0.0
+    if index and case.hidden[index - 1][1].a.rms < FADED and layer.weights.any():
+        return None, 0.0  # nothing reaches them, and the cause lies in the layers before
     share = float(dead.mean())
     # These would fire but for a bias that no row comes near to overcoming.
     held_down = dead & (layer.biases < -2 * stats.z.unit_std) & (stats.z.unit_high > layer.biases)
