@@ -147,8 +147,7 @@ class Settings(Options):
     @field_validator("hidden", mode="before")
     @classmethod
     def _widths(cls, value: Any) -> tuple[int, ...]:
-        listed = hasattr(value, "__iter__") and not isinstance(value, str)
-        return parse_widths(",".join(map(str, value)) if listed else str(value))
+        return parse_widths(_listed(value))
 
     @model_validator(mode="after")
     def _an_activation_a_layer(self) -> Self:
@@ -160,8 +159,14 @@ class Settings(Options):
         return self
 
 
+def _listed(value: Any) -> str:
+    """A sequence as it would be typed."""
+    is_sequence = hasattr(value, "__iter__") and not isinstance(value, str)
+    return ",".join(map(str, value)) if is_sequence else str(value)
+
+
 def parse_activations(value: Any) -> tuple[str, ...]:
-    names = value if isinstance(value, list | tuple) else re.findall(r"[^\s,;]+", str(value))
+    names = re.findall(r"[^\s,;]+", _listed(value))
     chosen = tuple(_choice("activation", name) for name in names or [""])
     return chosen[:1] if len(set(chosen)) == 1 else chosen
 

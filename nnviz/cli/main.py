@@ -1,5 +1,6 @@
 """nnviz, nnviz run and nnviz train."""
 
+import io
 import json
 import sys
 from collections.abc import Callable
@@ -17,6 +18,8 @@ from nnviz.errors import InputError
 from nnviz.pipeline.result import Run
 from nnviz.pipeline.run import run
 from nnviz.pipeline.train import train
+
+PLAIN_MARKS = str.maketrans({"→": "->", "·": "|", "−": "-", "–": "-", "×": "x"})
 
 # Each output flag: its help, and how to write it.
 OUTPUTS: dict[str, tuple[str, Callable[[Run, str], None]]] = {
@@ -37,7 +40,7 @@ OUTPUTS: dict[str, tuple[str, Callable[[Run, str], None]]] = {
 }
 
 
-@click.group()
+@click.group(context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(package_name="nnviz")
 def commands() -> None:
     """See inside a feed-forward neural network, on your own data.
@@ -77,7 +80,9 @@ def _add_command(name: str, action: Callable[..., Run], purpose: str) -> None:
         result = action(source, **given_keywords(flags))
         for output, path in paths.items():
             OUTPUTS[output][1](result, path)
-        click.echo(json.dumps(result.summary(), allow_nan=False) if as_json else printout(result))
+        text = json.dumps(result.summary(), allow_nan=False) if as_json else printout(result)
+        is_unicode = (sys.stdout.encoding or "").lower().startswith("utf")
+        click.echo(text if is_unicode else text.translate(PLAIN_MARKS))
 
     params = [
         click.Argument(["source"]),
@@ -98,8 +103,10 @@ _add_command("train", _train_with_bar, "Train a network, then measure every laye
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):  # on Windows, a pipe cannot take every character
+        sys.stdout.reconfigure(errors="replace")
     arguments = sys.argv[1:]
-    if not arguments or arguments[0] not in (*commands.commands, "--help", "--version"):
+    if not arguments or arguments[0] not in (*commands.commands, "-h", "--help", "--version"):
         arguments = ["app", *arguments]
     try:
         commands.main(arguments, "nnviz", standalone_mode=False)

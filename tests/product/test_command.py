@@ -103,3 +103,11 @@ def test_a_notebook_shows_the_report():
     run = nnviz.run("iris")
     assert html.escape(run.report_html()) in run._repr_html_()
     assert "150 rows" in repr(run)
+
+
+def test_a_terminal_without_unicode_still_gets_the_table(command, monkeypatch, tmp_path):
+    (tmp_path / "in.csv").write_text("x,label\n1,猫\n2,é\n", encoding="utf-8")
+    with (tmp_path / "out.txt").open("w", encoding="cp1252") as terminal:
+        monkeypatch.setattr(sys, "stdout", terminal)
+        assert command("run", "in.csv")[0] == 0
+    assert "-> 64 -> 32 -> 2 classes" in (tmp_path / "out.txt").read_text("cp1252")
