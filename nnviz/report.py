@@ -10,6 +10,7 @@ from plotly.io.json import to_json_plotly
 from plotly.offline import get_plotlyjs
 
 from nnviz.basics.wording import number
+from nnviz.charts.curves import accuracy_chart, loss_chart
 from nnviz.charts.overview import overview
 from nnviz.charts.style import CONFIG, Figure, alt_text
 from nnviz.finding import Finding
@@ -32,6 +33,8 @@ def render_report(
     """With `rows`, it also lists each row's identifiers and probabilities."""
     charts = overview(probe)
     groups = [charts.flow, charts.summaries]
+    if history and history.steps:
+        groups.append([loss_chart({"": history}), accuracy_chart({"": history})])
     template = (files("nnviz") / "report.html.jinja").read_text("utf-8")
     return (
         Environment(autoescape=True, trim_blocks=True)

@@ -12,7 +12,9 @@ from nnviz.basics.options import suggest
 from nnviz.basics.spreadsheet import to_csv
 from nnviz.charts.layers import group_colour
 from nnviz.charts.style import CONFIG, Figure, alt_text
+from nnviz.measure.histogram import Histogram
 from nnviz.results.groups import Group
+from nnviz.results.tables import counts_table
 from nnviz.settings import CHOICES, Settings
 
 if TYPE_CHECKING:
@@ -72,6 +74,7 @@ def switch(
         list(options),
         format_func=options.__getitem__,
         required=True,
+        wrap=True,
         help=help or None,
         label_visibility="collapsed",
         **bound(state, name, value, on_change),
@@ -136,5 +139,13 @@ def download(label: str, file_name: str, make: Callable[[], bytes | str], **opti
     )
 
 
-def download_table(label: str, file_name: str, make: Callable[[], "pd.DataFrame"]) -> None:
-    download(label, file_name, lambda: to_csv(make()), mime="text/csv")
+def download_counts(
+    file_name: str, make: Callable[[], Mapping[str, Histogram]], **options: Any
+) -> None:
+    download_table("Counts (CSV)", file_name, lambda: counts_table(make()), **options)
+
+
+def download_table(
+    label: str, file_name: str, make: Callable[[], "pd.DataFrame"], **options: Any
+) -> None:
+    download(label, file_name, lambda: to_csv(make()), mime="text/csv", **options)

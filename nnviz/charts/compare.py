@@ -60,7 +60,14 @@ def overlay_charts(pair: Sequence[Side], stage: Stage = "a", most: int = 3) -> l
         )
         for p in places
     ]
-    return [*charts, _overlay(pair, *_confidences(pair), "Confidence", "highest probability")]
+    if any_answers(pair):
+        charts.append(_overlay(pair, *_confidences(pair), "Confidence", "highest probability"))
+    return charts
+
+
+def any_answers(sides: Sequence[Side]) -> bool:
+    """Whether any side reaches its output without overflowing."""
+    return any(side.profile.overflow is None for side in sides)
 
 
 def sweep_charts(sides: Sequence[Side], stage: Stage, with_input: bool) -> list[Figure]:
@@ -80,6 +87,8 @@ def sweep_charts(sides: Sequence[Side], stage: Stage, with_input: bool) -> list[
                 rows(place.heights, place.remarks), place.bins, place.title, notes, place.noun
             )
         )
+    if not any_answers(sides):
+        return charts
     bins, heights, remarks = _confidences(sides)
     notes = ["Of each row's predicted class"]
     return [*charts, stack_chart(rows(heights, remarks), bins, "Confidence", notes, "probability")]
@@ -180,11 +189,9 @@ def _layer_places(sides: Sequence[Side], stage: Stage, most: int) -> list[Place]
 def _confidences(sides: Sequence[Side]) -> tuple[Bins, list[Vector | None], list[str]]:
     outputs = [side.profile.outputs if side.profile.overflow is None else None for side in sides]
     fine = np.stack([side.profile.outputs.confidence_counts for side in sides])
-    edges, counts = regroup_probabilities(fine if fine.any() else fine + 1)
+    edges, counts = regroup_probabilities(fine)
     heights = [row / each.rows if each else None for each, row in zip(outputs, counts, strict=True)]
-    remarks = [
-        f"mean {percent(each.mean_confidence)}" if each else "overflowed" for each in outputs
-    ]
+    remarks = [f"mean {number(each.mean_confidence)}" if each else "overflowed" for each in outputs]
     return Bins(edges, False), heights, remarks
 
 

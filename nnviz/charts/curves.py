@@ -45,7 +45,7 @@ def accuracy_chart(
         **{"type": "line", "xref": "paper", "x0": 0, "x1": 1, "y0": baseline, "y1": baseline},
         "line": {"color": REFERENCE, "width": 1, "dash": "dash"},
         "label": {
-            "text": f"commonest class, {percent(baseline)}",
+            "text": f"commonest class, {percent(baseline, 1)}",
             "yanchor": "top" if baseline > 0.15 else "bottom",
             **{"textposition": "end", "font": {"size": 11, "color": REFERENCE}},
         },

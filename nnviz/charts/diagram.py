@@ -12,6 +12,7 @@ from nnviz.charts.diagram_labels import (
     MOST_LETTERS,
     Label,
     column_ticks,
+    is_crowded,
     label_place,
     node_labels,
     weight_labels,
@@ -54,12 +55,15 @@ def diagram(model: Model, journey: Journey, chosen: Neuron, picture: Matrix | No
         axes["xaxis2"] = {**PICTURE_AXIS, "domain": [0, reach], "anchor": "y2"}
         axes["yaxis2"] = {**PICTURE_AXIS, "anchor": "x2", "scaleanchor": "x2"}
     which = "" if all(column.nodes for column in columns) else ", for a few of the largest"
+    lines = f"Lines show weight × input{which}." if roomy else "Each layer has its own shading."
+    if tiny and any(label_place(*pair) for pair in pairwise(drawn)):
+        lines = "A line's number is its weight; its width, weight × input."
     chart = figure(
         traces,
         "The network, lit by this row",
         [
             "Click a neuron to see its sum. Blue is above 0, amber below.",
-            f"Lines show weight × input{which}." if roomy else "Each column is one layer.",
+            lines,
         ],
         height=HEIGHT,
         x={"range": limits, "fixedrange": True, **column_ticks(model, columns, drawn)},
@@ -158,11 +162,12 @@ def _wires(left: Column, right: Column, wires: Sequence[Wire], tiny: bool) -> li
     whole = [(0.13, 0.87) if tiny else (0.0, 1.0)]
     place = label_place(left, right) if tiny else None
     broken = whole if place is None else [(0.13, place - 0.07), (place + 0.07, 0.87)]
+    level = [(place + 0.11, 0.87)] if place and is_crowded(left, right) else whole
     paths: dict[tuple[str, int], list[tuple[float | None, float | None]]] = defaultdict(list)
     for wire in wires:
         strength = int(np.ceil(4 * abs(wire.product) / strongest))
         colour = sign_colour(wire.product) if strength else REFERENCE
-        for piece in whole if is_level(left, right, wire) else broken:
+        for piece in level if is_level(left, right, wire) else broken:
             paths[colour, strength] += [along(left, right, wire, share) for share in piece]
             paths[colour, strength].append((None, None))
     return [

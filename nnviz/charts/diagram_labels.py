@@ -21,6 +21,11 @@ def label_place(left: Column, right: Column) -> float | None:
     return {1: 0.33, 2: 0.33, 3: 0.25}.get(max(left.width, right.width))
 
 
+def is_crowded(left: Column, right: Column) -> bool:
+    """Whether a number above its level wire would run into the next wire's."""
+    return left.width * right.width > 4
+
+
 def _label(text: str, x: float, y: float, **style: Any) -> Label:
     return {"text": text, "x": x, "y": y, "showarrow": False, "font": {"size": 11.5}, **style}
 
@@ -32,7 +37,7 @@ def weight_labels(model: Model, left: Column, right: Column, wires: Sequence[Wir
     for wire in wires:
         name = weight_name(model.network, Neuron(right.layer, wire.end), wire.start)
         text = f"{name} = {digits(wire.weight, 3)}" if name else digits(wire.weight, 3)
-        above = 9 if is_level(left, right, wire) else 0
+        above = 9 if is_level(left, right, wire) and not is_crowded(left, right) else 0
         labels.append(_label(text, *along(left, right, wire, place), yshift=above))
     return labels
 

@@ -62,7 +62,7 @@ def confusion_chart(judged: Evaluation) -> Figure:
         [cells],
         "Confusion matrix",
         [_which(judged, shown) or "Rows counted; mistakes in orange"],
-        height=HEIGHT,
+        height=_height(len(shown)),
         x={"title": "predicted class", **ticks},
         y={"title": "true class", "autorange": "reversed", **ticks},
         annotations=numbers,
@@ -88,11 +88,14 @@ def class_chart(judged: Evaluation) -> Figure:
         )
     ]
     worst = int(np.nanargmin(judged.recall))
-    note = f"Lowest recall: {percent(judged.recall[worst], 1)}, for {judged.classes[worst][:20]}"
+    note = (
+        f"Lowest recall: {percent(judged.recall[worst], 1)}, for class {judged.classes[worst][:20]}"
+    )
     y = {**_name_ticks(names, 10), "range": [len(shown) - 0.5, -0.5], "showgrid": True}
     x = {**SHARE, "range": [-0.04, 1.04]}
     notes = [_which(judged, shown) or note]
-    return figure(traces, "Precision and recall", notes, height=HEIGHT, x=x, y=y, showlegend=True)
+    height = _height(len(shown))
+    return figure(traces, "Precision and recall", notes, height=height, x=x, y=y, showlegend=True)
 
 
 def reliability_chart(judged: Evaluation, positive: int | None) -> Figure:
@@ -178,22 +181,33 @@ def errors_chart(groups: Groups, column: str) -> Figure:
         "x": compact(rates),
         "y": np.arange(len(rates)),
         "width": 0.7,
-        "text": [f"{e:,} of {n:,}" for e, n in zip(groups.errors, groups.counts, strict=True)],
-        **{"textposition": "outside", "textfont": {"size": 10.5}, "constraintext": "none"},
         "hovertext": [safe(name) for name in groups.names],
         "marker": {"color": faded(TROUBLE, 0.8)},
         "hovertemplate": "%{hovertext}: %{x:.1%} wrong<extra></extra>",
     }
+    # In a column past the longest bar, where the dashed line cannot strike them out.
+    beyond = max(float(rates.max()), 0.01)
+    tallies = {
+        **{"type": "scatter", "mode": "text", "x": [1.02 * beyond] * len(rates), "y": bars["y"]},
+        "text": [f"{e:,} of {n:,}" for e, n in zip(groups.errors, groups.counts, strict=True)],
+        **{"textposition": "middle right", "textfont": {"size": 10.5}, "cliponaxis": False},
+        "hoverinfo": "skip",
+    }
     line = {**_guide(0, 1), "xref": "x", "yref": "paper", "x0": overall, "x1": overall}
     return figure(
-        [bars],
+        [bars, tallies],
         f"Error rate by {column[:30]}",
         [f"The dashed line is the rate on all {count(int(groups.counts.sum()), 'row')}"],
-        height=max(HEIGHT, 80 + 15 * len(rates)),
-        x={"tickformat": ".1~%", "range": [0, 1.45 * max(rates.max(), 0.01)], "nticks": 5},
-        y={**_name_ticks(groups.names, 18), "autorange": "reversed"},
+        height=_height(len(rates)),
+        x={"tickformat": ".1~%", "range": [0, 1.45 * beyond], "nticks": 5},
+        y={**_name_ticks(groups.names, 18), "range": [len(rates) - 0.5, -0.5]},
         shapes=[line],
     )
+
+
+def _height(names: int) -> int:
+    """With a legible line for each name."""
+    return max(HEIGHT, 110 + 13 * names)
 
 
 def _shown_classes(judged: Evaluation) -> Indices:
@@ -211,7 +225,7 @@ def _name_ticks(names: Sequence[str], most: int) -> dict[str, Any]:
     return {
         "tickvals": list(range(len(names))),
         "ticktext": [short(name, most) for name in names],
-        "tickfont": {"size": 11 if len(names) <= 20 else 7},
+        "tickfont": {"size": 11 if len(names) <= 20 else 9},
         "showgrid": False,
     }
 

@@ -44,7 +44,7 @@ def signed_bars(
         [" · ".join(filter(None, [note, part]))],
         alt=f"{title}. The largest: {leaders}",
         height=height,
-        x={"showgrid": True, "zeroline": True, "exponentformat": "e", "nticks": 4, "tickangle": 0},
+        x={"showgrid": True, "zeroline": True, "tickangle": 0, **_ticks(values[shown])},
         y={
             "tickvals": places,
             "ticktext": [short(names[i], 24) for i in shown],
@@ -53,3 +53,11 @@ def signed_bars(
         },
         bargap=0.25,
     )
+
+
+def _ticks(values: Vector) -> dict[str, list[float] | list[str]]:
+    """0 and one round size either side. Long names can leave the plot no room for more."""
+    size = float(np.abs(values).max(initial=0)) or 1.0
+    unit = 10.0 ** np.floor(np.log10(size))
+    ticks = [float(side * (size // unit) * unit) for side in (-1, 0, 1)]
+    return {"tickvals": ticks, "ticktext": [number(tick) for tick in ticks]}

@@ -9,6 +9,7 @@ from nnviz.basics.arrays import Vector
 from nnviz.charts.histograms import hides_zeros, positions, ridge, shares, value_axis
 from nnviz.charts.style import Figure, figure, short
 from nnviz.measure.histogram import (
+    Histogram,
     linear_histogram,
     magnitude_edges,
     magnitude_histogram,
@@ -32,9 +33,11 @@ class Bins(NamedTuple):
             return cls(magnitude_edges(every), True)
         return cls(shared_edges(every, bounds), False)
 
+    def histogram(self, stats: Stats) -> Histogram:
+        return (magnitude_histogram if self.magnitude else linear_histogram)(stats, self.edges)
+
     def heights(self, stats: Stats) -> Vector:
-        count = magnitude_histogram if self.magnitude else linear_histogram
-        return shares(count(stats, self.edges), hide_zeros=hides_zeros(stats.zero_share))
+        return shares(self.histogram(stats), hide_zeros=hides_zeros(stats.zero_share))
 
     def undrawn(self, stats: Stats) -> float:
         """The share of values left out: a spike of zeros, and whatever is off the axis."""

@@ -59,7 +59,6 @@ def figure(
     alternative, unless `alt` says it better.
     """
     margin = _margin(len(notes), x or {}, y or {}, layout.get("showlegend", False))
-    below_axis = (LEGEND_HEIGHT + 12 - margin["b"]) / (height - margin["t"] - margin["b"])
     # Plotly's own subtitle moves about with its number of lines, so these are one text.
     lines = [f'<span style="font-size:14px;font-weight:600">{safe(title)}</span>']
     lines += [f'<span style="font-weight:400;opacity:0.75">{safe(n)}</span>' for n in notes or [""]]
@@ -77,7 +76,8 @@ def figure(
             "showlegend": False,
             "legend": {
                 **{"orientation": "h", "font": {"size": 11}},
-                **{"x": 0, "y": below_axis, "yanchor": "top"},
+                # Placed against the plot, it is left behind when a phone resizes the chart.
+                **{"x": 0, "y": 0, "yanchor": "bottom", "yref": "container"},
             },
             "bargap": 0,
             "hovermode": "closest",
@@ -154,6 +154,6 @@ def size_axis(sizes: ArrayLike) -> dict[str, Any]:
     values = np.asarray(sizes, float)
     values = values[np.isfinite(values) & (values > 0)]
     if len(values) and values.max() > 30 * values.min():
-        decades = math.log10(values.max() / values.min())
-        return {"type": "log", "exponentformat": "e", "dtick": math.ceil(decades / 5)}
+        ticks = power_ticks(math.log10(values.min()) - 0.1, math.log10(values.max()) + 0.1)
+        return {"type": "log", **ticks, "tickvals": [10.0**power for power in ticks["tickvals"]]}
     return {"rangemode": "tozero", "exponentformat": "e"}

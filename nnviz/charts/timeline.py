@@ -1,7 +1,7 @@
 """How each layer changed during training. Every chart marks one chosen frame."""
 
 from collections.abc import Callable, Sequence
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 
@@ -21,8 +21,11 @@ from nnviz.charts.style import (
     power_ticks,
     size_axis,
 )
-from nnviz.measure.histogram import linear_edges
+from nnviz.measure.histogram import FEWEST_BINS, linear_edges
 from nnviz.training.timeline import BANDS, Frame, LayerFrame, Spread
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 Quantity = Literal["activations", "gradients"]
 
@@ -85,6 +88,30 @@ def ridgeline(frames: Sequence[Frame], chosen: int, layer: int, quantity: Quanti
     )
 
 
+def is_too_narrow(frames: Sequence[Frame], layer: int, quantity: Quantity) -> bool:
+    """Whether every ridge would be a bar or two. Bands close in on any range, however small."""
+    spreads: list[Spread] = [getattr(frame.layers[layer], quantity) for frame in frames]
+    reach = max(s.bands[-1] for s in spreads) - min(s.bands[0] for s in spreads)
+    return quantity == "activations" and 0 < reach < FEWEST_BINS * max(s.width for s in spreads)
+
+
+def timeline_counts(frames: Sequence[Frame]) -> "pd.DataFrame":
+    """A row for each bin of each ridge. As in the ridges, exact zeros are left out."""
+    import pandas as pd
+
+    rows: list[tuple[Any, ...]] = []
+    for frame in frames:
+        for index, layer in enumerate(frame.layers):
+            name = layer_name(index, len(frame.layers)).lower()
+            for what, edges, counts in (
+                ("a", layer.activations.edges, layer.activations.counts),
+                ("gradient size", 10**layer.gradients.edges, layer.gradients.counts),
+            ):
+                bins = zip(edges[:-1], edges[1:], counts, strict=True)
+                rows += [(frame.step, frame.epoch, f"{name} {what}", *bin_) for bin_ in bins]
+    return pd.DataFrame(rows, columns=["update", "epoch", "histogram", "from", "to", "count"])
+
+
 def bands(frames: Sequence[Frame], chosen: int, layer: int, quantity: Quantity) -> Figure:
     """The median, inside bands that hold 38%, 68%, 87% and all of the values."""
     levels = np.array([getattr(frame.layers[layer], quantity).bands for frame in frames]).T
@@ -131,7 +158,7 @@ def health_charts(frames: Sequence[Frame], chosen: int, saturates: bool) -> list
     charts = [
         (
             "Gradient size",
-            "Root mean square of dLoss/dz",
+            "Root mean square of d(loss)/dz",
             lines(lambda layer: layer.gradients.rms, GRADIENT, False),
         ),
         (
@@ -153,7 +180,7 @@ def _heading(frame: Frame, layer: int, quantity: Quantity) -> tuple[str, list[st
     spread: Spread = getattr(frame.layers[layer], quantity)
     name = layer_name(layer, len(frame.layers))
     what = "logits" if (name, quantity) == ("Output", "activations") else quantity
-    zeros = f" · {percent(spread.zeros / spread.total)} zeros" if spread.zeros else ""
+    zeros = f" · {percent(spread.zeros / spread.total)} zero" if spread.zeros else ""
     return f"{name} {what}", [f"{moment(frame)}: rms {number(spread.rms)}{zeros}"]
 
 

@@ -9,10 +9,10 @@ import streamlit as st
 
 from nnviz.app.page import Page, drawn_page
 from nnviz.app.text import literal
-from nnviz.app.widgets import chart_grid
+from nnviz.app.widgets import chart_grid, download_counts
 from nnviz.basics.wording import count
 from nnviz.charts.compare import overlay_charts
-from nnviz.charts.gradients import gradient_charts
+from nnviz.charts.gradients import gradient_charts, gradient_histograms
 from nnviz.comparison import Side, pin_text
 from nnviz.diagnosis.fixes import trial_work
 from nnviz.diagnosis.gradients import measure_gradients
@@ -149,3 +149,4 @@ def gradients_and_weights(page: Page) -> None:
         + ("" if gradients.labelled else "With no label, each row is given a class in turn. ")
         + "A layer with a far smaller gradient than the others barely learns."
     )
+    download_counts("gradients.csv", lambda: gradient_histograms(gradients))

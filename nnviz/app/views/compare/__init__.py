@@ -10,7 +10,14 @@ from nnviz.app.views.compare.pin import pin, pinned_page, what_differs
 from nnviz.app.views.compare.race import curves, race_button
 from nnviz.app.views.explore import STAGES
 from nnviz.app.widgets import chart_grid, switch
-from nnviz.charts.compare import class_shares, overlay_charts, spread_lines, sweep_charts
+from nnviz.charts.compare import (
+    any_answers,
+    class_shares,
+    overlay_charts,
+    spread_lines,
+    sweep_charts,
+)
+from nnviz.charts.style import Figure
 from nnviz.comparison import SEEDS, SWEEPS, Side, key_figures, sweep, sweep_rows
 from nnviz.measure.profile import Stage
 from nnviz.settings import Settings
@@ -55,7 +62,7 @@ def _pinned_and_now(page: Page, stage: Stage) -> None:
     pair = [Side.of(name, each.run) for name, each in sides.items()]
     overlays = overlay_charts(pair, stage)
     chart_grid(overlays, "overlay", len(overlays))
-    summaries = [*spread_lines(pair, stage), class_shares(pair, page.run.model.classes)]
+    summaries = _summaries(page, pair, stage)
     chart_grid(summaries, "pair", len(summaries))
     _table(pair, "run")
 
@@ -72,7 +79,7 @@ def _sweep(page: Page, setting: str, stage: Stage) -> None:
     sample = f", on a sample of {rows:,} rows" if rows < run.data.rows else ""
     if setting == "seed":
         st.markdown(f"Only the seed differs{sample}. Whatever varies here is luck.")
-        charts = [*spread_lines(sides, stage), class_shares(sides, run.model.classes, "seed")]
+        charts = _summaries(page, sides, stage, "seed")
     else:
         suited = setting == "activation" and run.settings.init == "auto"
         each = ", each with the initialiser that suits it" if suited else ""
@@ -80,6 +87,11 @@ def _sweep(page: Page, setting: str, stage: Stage) -> None:
         charts = sweep_charts(sides, stage, with_input=setting == "scaling")
     chart_grid(charts, "sweep", len(charts))
     _table(sides, title)
+
+
+def _summaries(page: Page, sides: Sequence[Side], stage: Stage, axis: str = "") -> list[Figure]:
+    shares = [class_shares(sides, page.run.model.classes, axis)] if any_answers(sides) else []
+    return [*spread_lines(sides, stage), *shares]
 
 
 def _table(sides: Sequence[Side], heading: str) -> None:

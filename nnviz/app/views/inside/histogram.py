@@ -11,7 +11,7 @@ from nnviz.app.page import Page
 from nnviz.app.state import State
 from nnviz.app.views.choosing import WHOLE_HISTOGRAM, clickable
 from nnviz.app.views.inside.rows import Listing, show_rows
-from nnviz.app.widgets import class_key
+from nnviz.app.widgets import bound, class_key, download_counts
 from nnviz.basics.arrays import Indices, Vector
 from nnviz.basics.wording import count, mean_and_std, percent
 from nnviz.charts.histograms import bars, hides_zeros, off_chart_share, shares
@@ -59,7 +59,7 @@ class OnShow:
         if self.hides_zeros:
             undrawn.append(f"{percent(histogram.zeros / histogram.total)} zero")
         if beyond := off_chart_share(histogram):
-            undrawn.append(f"{percent(beyond, 1)} beyond the axis")
+            undrawn.append(f"{percent(beyond, 1)} tail")
         notes = [note, f"Not drawn: {', '.join(undrawn)}" if undrawn else ""]
         clickable(
             clickable_histogram(traces, histogram.edges, self.index, title, notes, axis, height),
@@ -67,11 +67,12 @@ class OnShow:
             lambda point: self.state.change({"bar": point["point_index"] + 1}),
         )
 
-    def buttons(self) -> None:
+    def controls(self, name: str) -> None:
         state, chosen = self.state, self.index
         peak = int(np.argmax(shares(self.histogram, self.hides_zeros)))
         low, high = around(self.histogram, peak if chosen is None else chosen)
         with st.container(horizontal=True, vertical_alignment="center"):
+            self._bar_menu()
             st.button(
                 "Zoom into the peak" if chosen is None else "Zoom into this bar",
                 icon=":material/zoom_in:",
@@ -88,8 +89,26 @@ class OnShow:
                     on_click=state.change,
                     args=(WHOLE_HISTOGRAM,),
                 )
-            if chosen is None:
-                st.caption("Click a bar for its rows.", width="content")
+            download_counts("histogram.csv", lambda: {name: self.histogram}, type="tertiary")
+
+    def _bar_menu(self) -> None:
+        """What a click on a bar does, for the keyboard."""
+        heights, chosen = shares(self.histogram, self.hides_zeros), self.index
+        names = {
+            index + 1: f"{_span(Bar.at(self.histogram.edges, index, True))}: {percent(height, 1)}"
+            for index, height in enumerate(heights)
+            if height or index == chosen
+        }
+        st.selectbox(
+            "Bar",
+            list(names),
+            index=None,
+            format_func=names.__getitem__,
+            placeholder="Click a bar, or choose one",
+            label_visibility="collapsed",
+            width=230,
+            **bound(self.state, "bar", None if chosen is None else chosen + 1),
+        )
 
 
 def axis_title(page: Page, layer: int, stage: Stage, zoomed: bool = False) -> str:
@@ -127,7 +146,7 @@ def one_unit(
             HEIGHT,
         )
         class_key(groups)
-        shown.buttons()
+        shown.controls(f"{layer_name(run.network, layer).lower()} unit {unit + 1} {stage}")
     if bar := shown.bar:
         rows: Indices = np.flatnonzero(bar.holds(values))
         heading = f"{count(len(rows), 'row')} {_span(bar)}"
@@ -167,7 +186,7 @@ def whole_layer(page: Page, layer: int, stage: Stage) -> None:
             axis_title(page, layer, stage, zoom is not None),
             440,
         )
-        shown.buttons()
+        shown.controls(f"{layer_name(run.network, layer).lower()} {stage}")
     with right:
         if (bar := shown.bar) is None:
             st.info("Click a bar to see the rows behind it.", icon=":material/touch_app:")

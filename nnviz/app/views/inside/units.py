@@ -71,8 +71,10 @@ def _health(units: Units) -> str:
         if len(found := np.flatnonzero(marked) + 1):
             names = ", ".join(map(str, found[:MOST_NAMED]))
             more = f" and {len(found) - MOST_NAMED:,} more" if len(found) > MOST_NAMED else ""
-            verb = "is" if len(found) == 1 else "are"
-            sentences.append(f"**{count(len(found), 'unit')}** {verb} {kind}: {names}{more}.")
+            verb, noun = ("is", "unit") if len(found) == 1 else ("are", "units")
+            sentences.append(
+                f"**{count(len(found), 'unit')}** {verb} {kind}: {noun} {names}{more}."
+            )
     return " ".join(sentences) or "No unit is dead, and none is saturated for nearly every row."
 
 

@@ -8,8 +8,10 @@ from nnviz.app.text import literal
 from nnviz.app.training import Job, steady_charts, watch
 from nnviz.app.views.train.controls import buttons, finding_box, setting_controls
 from nnviz.app.views.train.panels import layer_charts, map_charts, view_controls
+from nnviz.app.widgets import download_table
 from nnviz.basics.wording import count, percent
 from nnviz.charts.curves import accuracy_chart, loss_chart
+from nnviz.charts.timeline import timeline_counts
 from nnviz.training.history import History
 
 
@@ -30,6 +32,8 @@ def show(page: Page) -> None:
     with st.container():
         for finding in () if live else settled.findings:
             finding_box(page, practice, finding)
+    if settled.stop and not settled.frames:  # it overflowed before the first update
+        return
     curves = st.container()
     view = view_controls(page, job.trainer, settled, live)
     until = job.until if live else practice.next_stop(state) if not settled.steps else 0
@@ -50,6 +54,7 @@ def show(page: Page) -> None:
     # After the first update, the rest of the page must stop saying "untrained".
     watch([job], draw, live=live, outdated=lambda: job.history.steps > 0 and not practice.kept)
     st.caption(_sampling(settled))
+    download_table("Counts (CSV)", "timeline.csv", lambda: timeline_counts(job.history.frames))
 
 
 def _settled_history(page: Page, job: Job) -> History:
@@ -92,5 +97,8 @@ def _sampling(history: History) -> str:
         for what, rows in uses.items()
         if rows < history.training_rows
     ]
-    ridges = "Each ridge is scaled to its own tallest bin, and leaves out exact zeros."
+    ridges = (
+        "Each ridge is scaled to its own tallest bin, and leaves out exact zeros. "
+        "A layer too narrow for ridges is drawn as bands."
+    )
     return " ".join([*samples, "Everything is measured with dropout off.", ridges])

@@ -9,7 +9,15 @@ from nnviz.app.page import Page
 from nnviz.app.widgets import bound, switch
 from nnviz.charts.boundary import boundary_chart, unit_maps_chart
 from nnviz.charts.style import Figure
-from nnviz.charts.timeline import Quantity, bands, health_charts, layer_name, moment, ridgeline
+from nnviz.charts.timeline import (
+    Quantity,
+    bands,
+    health_charts,
+    is_too_narrow,
+    layer_name,
+    moment,
+    ridgeline,
+)
 from nnviz.training.boundary import Plane, telling_columns
 from nnviz.training.history import History
 from nnviz.training.trainer import Trainer
@@ -59,8 +67,13 @@ def layer_charts(
     """Rows of charts, by name."""
     if not (frames := history.frames):
         return {}
-    draw = bands if view.form == "bands" and len(frames) > 1 else ridgeline
-    rows = {"layers": [draw(frames, chosen, layer, view.quantity) for layer in view.layers]}
+
+    def chart(layer: int) -> Figure:
+        banded = view.form == "bands" or is_too_narrow(frames, layer, view.quantity)
+        draw = bands if banded and len(frames) > 1 else ridgeline
+        return draw(frames, chosen, layer, view.quantity)
+
+    rows = {"layers": [chart(layer) for layer in view.layers]}
     if len(frames) > 1:
         saturates = any(layer.activation.saturates for layer in trainer.start.network.hidden)
         rows["health"] = health_charts(frames, chosen, saturates)
