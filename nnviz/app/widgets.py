@@ -16,6 +16,7 @@ from nnviz.measure.histogram import Histogram
 from nnviz.results.groups import Group
 from nnviz.results.tables import counts_table
 from nnviz.settings import CHOICES, Settings
+from nnviz.sharing.params import READING
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -28,11 +29,21 @@ def bound(
 ) -> dict[str, Any]:
     """Keywords that make any widget show `value`, and write a change to the parameter `name`."""
     key = f"control:{name}"
+    if name in READING and state.get("file"):
+        # Replacing a file takes two reruns, and the second still carries the old file's choices.
+        key += f":{state.get('file')}"
     # On every rerun: one that is cut short may never reach the browser, whose stale value would
     # then come back as if it had been chosen.
     st.session_state[key] = value
     write = on_change or (lambda new: state.change({name: new}))
-    return {"key": key, "on_change": lambda: write(st.session_state[key])}
+
+    def changed() -> None:
+        nonlocal value
+        # A control that has just left the page is reported as changed, to the value that it had.
+        if st.session_state[key] != value:
+            write(value := st.session_state[key])
+
+    return {"key": key, "on_change": changed}
 
 
 def described(name: str) -> dict[str, Any]:
@@ -140,7 +151,7 @@ def download(label: str, file_name: str, make: Callable[[], bytes | str], **opti
 
 
 def download_counts(
-    file_name: str, make: Callable[[], Mapping[str, Histogram]], **options: Any
+    file_name: str, make: Callable[[], dict[str, Histogram]], **options: Any
 ) -> None:
     download_table("Counts (CSV)", file_name, lambda: counts_table(make()), **options)
 

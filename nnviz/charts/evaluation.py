@@ -211,7 +211,8 @@ def _height(names: int) -> int:
 
 
 def _shown_classes(judged: Evaluation) -> Indices:
-    mistakes = judged.support - judged.confusion.diagonal()
+    """A class that wrongly takes many rows matters as much as one that loses them."""
+    mistakes = judged.support + judged.confusion.sum(axis=0) - 2 * judged.confusion.diagonal()
     return np.sort(np.argsort(-mistakes, kind="stable")[:MOST_CLASSES])
 
 

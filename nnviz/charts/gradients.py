@@ -23,7 +23,7 @@ def gradient_charts(gradients: Gradients) -> list[Figure]:
 
 def gradient_histograms(gradients: Gradients) -> dict[str, Histogram]:
     """The counts behind the charts, on the same bins. Bins on a log axis are of sizes."""
-    found = {}
+    found: dict[str, Histogram] = {}
     for noun, every in {
         "gradient": [layer.at_weights for layer in gradients.layers],
         "weight": [layer.weights for layer in gradients.layers],

@@ -17,6 +17,11 @@ from nnviz.measure.profile import Profile
 from tests import serving
 
 
+def menu(app, name):
+    """An upload's controls have its digest at the end of their keys."""
+    return next(box for box in app.selectbox if box.key.split(":")[1] == name)
+
+
 def charts(app):
     """Each chart's text alternative, which holds its title and key figures, by title."""
     texts = [chart.proto.alt for chart in app.get("plotly_chart")]
@@ -113,21 +118,21 @@ def test_an_empty_file_gets_a_message(open_app):
 
 def test_the_label_can_be_changed_or_dropped(open_app):
     app = open_app(data="penguins")
-    app.selectbox(key="control:label").set_value("sex").run()
+    menu(app, "label").set_value("sex").run()
     assert "2 classes" in app.text[0].value
-    app.selectbox(key="control:label").set_value("").run()
+    menu(app, "label").set_value("").run()
     assert "baseline" not in charts(app)["Predicted classes"]
 
 
 def test_a_continuous_label_is_offered_as_classes(open_app):
     rows = [f"{i % 7},{i * 37 % 101 + 0.5}" for i in range(100)]
     app = upload(open_app(), "\n".join(["rooms,price", *rows]).encode())
-    assert app.selectbox(key="control:label_bins").label == "price is continuous"
-    app.selectbox(key="control:label_bins").set_value(4).run()
+    assert menu(app, "label_bins").label == "price is continuous"
+    menu(app, "label_bins").set_value(4).run()
     assert "1 input → 64 → 32 → 4 classes" in app.text[0].value
-    app.selectbox(key="control:label_bins").set_value(0).run()
+    menu(app, "label_bins").set_value(0).run()
     assert "2 inputs" in app.text[0].value
-    app.selectbox(key="control:label").set_value("price").run()
+    menu(app, "label").set_value("price").run()
     assert "1 input → 64 → 32 → 3 classes" in app.text[0].value
 
 
@@ -141,8 +146,8 @@ def test_the_data_page_lists_changes_and_takes_corrections(open_app):
     app = upload(open_app(page="data", part="changes"), b"My survey\n" + table(2))
     assert app.dataframe[0].value[["line", "text"]].to_numpy().tolist() == [[1, "My survey"]]
     app.segmented_control(key="control:part").set_value("columns").run()
-    app.selectbox(key="control:header").set_value("no").run()
-    assert "column_1" in app.selectbox(key="control:label").options
+    menu(app, "header").set_value("no").run()
+    assert "column_1" in menu(app, "label").options
 
 
 @given(

@@ -1,16 +1,20 @@
 """What every page owes its reader: no overlaps, no empty charts, the keyboard, and the counts."""
 
 import json
+from urllib.parse import parse_qs, urlsplit
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import nnviz
 from nnviz.app.main import PAGES
+from nnviz.charts.evaluation import confusion_chart
 from nnviz.charts.gradients import gradient_histograms
 from nnviz.charts.style import size_axis
 from nnviz.charts.timeline import is_too_narrow, timeline_counts
 from nnviz.diagnosis.gradients import measure_gradients
+from nnviz.evaluation import evaluate
 from tests.serving import settle
 
 OVERFLOWING = {"hidden": "8x6", "gain": "1e10"}
@@ -35,6 +39,15 @@ def test_the_timelines_counts_hold_every_value():
 def test_a_narrow_peak_is_not_left_to_ridges(gain, narrow):
     run = nnviz.train("iris", activation="sigmoid", gain=gain, epochs=1, learning_rate=1e-5)
     assert is_too_narrow(run.history.frames, 0, "activations") == narrow
+
+
+def test_the_confusion_matrix_keeps_the_class_that_takes_most_rows():
+    table = pd.DataFrame(np.random.default_rng(0).normal(size=(1000, 4)), columns=list("abcd"))
+    run = nnviz.run(table.assign(label=[f"c{i % 100}" for i in range(1000)]), label="label")
+    judged = evaluate(run, "all")
+    takers = np.argsort(-np.bincount(judged.predicted))[:5]
+    shown = confusion_chart(judged)["layout"]["xaxis"]["ticktext"]
+    assert {judged.classes[code] for code in takers} <= set(shown)
 
 
 def test_log_axes_write_numbers_as_the_text_does():
@@ -90,3 +103,14 @@ def test_on_a_phone_every_page_is_in_reach_and_comes_to_rest(visit):
         button.click()
         settle(page)
         assert all(gap >= 0 for gap in page.evaluate(legend_gaps))
+
+
+def test_a_second_file_takes_nothing_from_the_first(visit, tmp_path):
+    page = visit()
+    for label in "species", "outcome", "target", "class":
+        rows = "".join(f"{i % 7}.5,{i % 11}.25,{'ab'[i % 2]}\n" for i in range(60))
+        (file := tmp_path / f"{label}.csv").write_text(f"x,y,{label}\n{rows}")
+        page.locator(".st-key-upload input").set_input_files(file)
+        page.get_by_text(f"{label}.csv · 60 rows").wait_for(timeout=20_000)
+        settle(page)
+        assert parse_qs(urlsplit(page.url).query).keys() == {"v", "file"}
