@@ -49,7 +49,10 @@ class Visitor:
         return self.page.evaluate("changed - began") / 1000, self.received - before
 
     def click(self, name):
-        return self.time(self.page.get_by_text(name, exact=True).first.click)
+        """The page switch is tried first, since the sidebar has a label called Data too."""
+        pages = self.page.locator(".st-key-top").get_by_text(name, exact=True)
+        target = pages if pages.count() else self.page.get_by_text(name, exact=True)
+        return self.time(target.first.click)
 
     def upload(self, path):
         return self.time(lambda: self.page.locator(".st-key-upload input").set_input_files(path))

@@ -128,7 +128,7 @@ def key_figures(side: Side) -> dict[str, str]:
         "rows in top class": percent(
             outputs.predicted_counts.max() / outputs.rows if whole else None
         ),
-        "confidence": percent(outputs.mean_confidence if whole else None),
+        "confidence": number(outputs.mean_confidence if whole else None),
         "loss": number(outputs.loss if whole else None),
     }
 

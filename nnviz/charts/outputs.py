@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from nnviz.basics.arrays import Vector
+from nnviz.basics.arrays import Counts, Vector
 from nnviz.basics.wording import count, number, percent
 from nnviz.charts.histograms import SHARE_AXIS, bars, columns, ridge, value_axis
 from nnviz.charts.layers import HEIGHT
@@ -25,7 +25,8 @@ from nnviz.probe import Probe
 
 def probability_chart(probe: Probe) -> Figure:
     outputs, classes = probe.profile.outputs, probe.model.classes
-    edges, counts = regroup_probabilities(outputs.probability_counts)
+    fine = outputs.probability_counts
+    edges, counts = regroup_probabilities(fine if len(classes) <= len(CLASSES) else _bulk(fine))
     means = outputs.probability_sums / outputs.rows
     scores = probe.network.head.name == "sigmoid" and len(classes) > 2
     noun = "score" if scores else "probability"
@@ -35,6 +36,8 @@ def probability_chart(probe: Probe) -> Figure:
         if scores
         else f"An even split would be {number(1 / len(classes))}",
     ]
+    if undrawn := 1 - counts.sum() / fine.sum():
+        notes.append(f"Not drawn: {percent(undrawn, 1)} tail")
     value = value_axis(edges, False, _zoomed(noun, edges))
     if len(classes) <= len(CLASSES):
         traces = [
@@ -112,6 +115,13 @@ def confidence_chart(probe: Probe) -> Figure:
         x=value_axis(edges, False, _zoomed("highest probability", edges)),
         y=SHARE_AXIS,
     )
+
+
+def _bulk(fine: Counts) -> Counts:
+    """With many classes, a few high values would squash the rest. Keep nine tenths of the mass."""
+    mass = (fine.sum(axis=0) * (np.arange(fine.shape[1]) + 0.5)).cumsum()
+    end = np.searchsorted(mass, 0.9 * mass[-1])
+    return fine if end > fine.shape[1] / 4 else np.where(np.arange(fine.shape[1]) <= end, fine, 0)
 
 
 def _zoomed(noun: str, edges: Vector) -> str:

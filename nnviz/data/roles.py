@@ -73,7 +73,9 @@ def _why_not_a_category(field: Field) -> str | None:
     never_repeats = field.distinct == rows
     if is_personal_name(field.name) and (field.distinct > 5 * MANY or never_repeats):
         return IDENTIFIER
-    if field.distinct > max(MANY, rows / 2) or (never_repeats and rows >= MANY / 2):
+    if field.distinct > max(MANY, (rows - field.gap_count) / 2) or (
+        never_repeats and rows >= MANY / 2
+    ):
         is_prose = arrow.matches(examples, r"(?s)(\S+\s+){3}.*").mean() > 0.5
         is_unique = field.distinct >= 0.9 * rows
         return IDENTIFIER if is_unique and not is_prose else FREE_TEXT

@@ -63,3 +63,15 @@ def test_rare_values_are_pooled_and_it_says_so():
 def test_too_many_inputs_are_refused():
     with pytest.raises(nnviz.InputError, match="encodes to 10 inputs; the limit is 9"):
         nnviz.run("penguins", limits=Limits(max_features=9), hidden=4)
+
+
+def test_the_notes_say_whose_values_fill_the_gaps():
+    drawn, trained = nnviz.run("penguins"), nnviz.train("penguins", epochs=1)
+    notes = (" ".join(run.summary()["data"]["notes"]) for run in (drawn, trained))
+    assert ["the model's own" in text for text in notes] == [False, True]
+
+
+def test_a_mostly_empty_column_of_codes_is_no_category():
+    cabins = [f"C{i % 70}" if i < 100 else None for i in range(400)]
+    data = nnviz.load(pd.DataFrame({"cabin": cabins, "fare": RANDOM.random(400)}))
+    assert data.names("left-out") == ["cabin"]

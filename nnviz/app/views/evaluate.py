@@ -113,7 +113,7 @@ def _column(page: Page) -> str:
 def _headline(page: Page, judged: Evaluation, subset: Subset) -> None:
     run = page.run
     rows = count(len(judged.rows), f"{'labelled' if subset == 'all' else subset} row")
-    if run.network.origin == "drawn" or (run.history and not run.history.steps):
+    if run.network.origin == "drawn":
         with st.container(horizontal=True, vertical_alignment="center"):
             st.info(
                 "This network is untrained, so its answers are accidents of random weights. "

@@ -111,7 +111,8 @@ def _keep_both(state: State, race: Race) -> None:
         run = trained_run(job.trainer)
         epochs = max(len(job.history.epochs), 1)
         run = replace(run, settings=run.settings.patch({"epochs": epochs}))
-        state.keep(run, f"Compare's “{name}”, trained for {count(epochs, 'epoch')}")
+        done = f"trained for {count(epochs, 'epoch')}" if job.history.steps else "untrained"
+        state.keep(run, f"Compare's “{name}”, {done}")
         if name == "pinned":
             pin(state)
 

@@ -68,6 +68,8 @@ def _status(job: Job, history: History, live: bool) -> str:
     if live and job.place > 1:
         return f"Epoch {epoch:,} of {job.until:,.0f}. The server is busy, so you are taking turns."
     if not history.steps and not live:
+        if history.stop:
+            return "Training stopped before its first sound update."
         held_out = count(history.held_out_rows, "row")
         return (
             f"Ready to train on {count(history.training_rows, 'row')}, with {held_out} held out "
