@@ -34,6 +34,10 @@ def clicks():
         serving(launcher) as (url, _),
     ):
         trivial = Visitor(browser, plain)
+        floor = Visitor(browser, f"{plain}?six=1")
+        pairs = [(floor.click("Rerun"), trivial.click("Rerun")[0]) for _ in range(8)]
+        bare, reruns = zip(*pairs, strict=True)
+        _report("No nnviz: six bare Plotly charts", bare, "a trivial rerun", reruns, 3)
         _clicks("wine", Visitor(browser, url), trivial, 3)
         uploads, reads = [], []
         for _ in range(3):

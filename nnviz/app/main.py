@@ -176,8 +176,14 @@ def _show_page(state: State, data: Dataset, name: str, messages: DeltaGenerator)
         st.text(status_line(page.run))
         if preset := PRESETS.get(state.get("preset")):
             st.caption(preset.text)
+    # A place for each page. In a shared one, the browser would draw the last page's charts again
+    # before it replaced them.
+    with st.container(gap=None):
+        places = {
+            each: st.empty() if each != name else st.container(key=f"page-{name}") for each in PAGES
+        }
     try:
-        with st.container(key=f"page-{name}"):
+        with places[name]:
             import_module(f"nnviz.app.views.{name}").show(page)
     except InputError as error:
         st.error(literal(str(error)))

@@ -64,9 +64,11 @@ def drawn_page(state: State, data: Dataset, settings: Settings) -> Page:
         sizes = (inputs, *settings.hidden, len(data.classes) or settings.classes)
         # Drawing a weight takes as long as passing a few hundred rows through it.
         with host.turn(pass_work(sizes, data.rows + 500), "Running the network"):
-            return _measure(
-                Run(data, settings, draw_model(data, settings, host.limits), host.limits)
-            )
+            run = Run(data, settings, draw_model(data, settings, host.limits), host.limits)
+            # The inputs do not depend on the network, so other networks can use their figures.
+            same_inputs = ("inputs", data.digest, settings.scaling)
+            vars(run)["input_stats"] = host.cache.get(owner, same_inputs, lambda: run.input_stats)
+            return _measure(run)
 
     return Page(state, host.cache.get(owner, key, work), owner, key)
 

@@ -13,7 +13,7 @@ from nnviz.app.source import choose_label, choose_sample, choose_upload, is_own_
 from nnviz.app.state import State
 from nnviz.app.text import literal
 from nnviz.app.upload import Upload
-from nnviz.app.widgets import bound, described, setting_choice, setting_text
+from nnviz.app.widgets import bound, described, fold, setting_choice, setting_text
 from nnviz.data.dataset import Dataset
 from nnviz.data.scaling import SCALERS
 from nnviz.errors import InputError
@@ -109,9 +109,10 @@ def _bins_control(state: State, quantity: str, bins: int) -> None:
 def network_controls(state: State, labelled: bool) -> None:
     for name in ("scaling", "hidden", "activation", "init", "seed", "preset"):
         setting_control(state, name)
-    with st.expander("More"):
-        for name in ("gain", "bias_std", "norm", "output", *(() if labelled else ("classes",))):
-            setting_control(state, name)
+    with fold("More", "settings") as more:
+        if more.open:  # each control, even a hidden one, adds to the time of every click
+            for name in ("gain", "bias_std", "norm", "output", *(() if labelled else ("classes",))):
+                setting_control(state, name)
 
 
 def setting_control(state: State, name: str) -> None:

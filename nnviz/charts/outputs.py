@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
+
 from nnviz.basics.arrays import Counts, Vector
 from nnviz.basics.wording import count, number, percent
 from nnviz.charts.histograms import SHARE_AXIS, bars, columns, ridge, value_axis

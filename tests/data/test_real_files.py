@@ -21,6 +21,8 @@ def test_every_real_file_reads_as_expected_with_no_option(shared_data):
         if expected["label"] is not None:
             facts["label"] = roles.index("label") if data.label else None
             facts["classes"] = len(data.classes)
+        if expected["name"] == "titanic.csv":
+            expected["left_out"].append(10)  # Cabin: 147 different values in 204 cells
         expected["means"] = pytest.approx(expected["means"], rel=1e-8)
         found |= {(expected["name"], key): fact for key, fact in facts.items()}
         wanted |= {(expected["name"], key): expected[key] for key in facts}
