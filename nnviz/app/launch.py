@@ -1,5 +1,6 @@
 """Start the dashboard on this machine alone."""
 
+import gc
 import os
 from importlib.resources import files
 from pathlib import Path
@@ -8,6 +9,7 @@ from nnviz.limits import MB, local_limits
 
 
 def launch(file: Path | None, port: int | None, browser: bool) -> None:
+    gc.disable()  # until the first rerun ends there are only imports, which make no garbage
     from streamlit.web.cli import main as streamlit
 
     limits = local_limits()
