@@ -210,3 +210,8 @@ def test_a_unit_after_every_amount_is_dropped():
     data = read({"length": lengths, "sold": mixed, "term": cycle("36 months", "60 months")})
     assert (data.columns[0].mean, data.columns[0].missing) == (59.5, 1)
     assert (data.names("left-out"), data.classes) == (["sold"], ("36 months", "60 months"))
+
+
+def test_full_width_digits_are_numbers():
+    data = load("x,label\n1.5,a\n\uff12\uff0e\uff15,b\n5,a\n3,b\n".encode())
+    assert data.numbers.ravel().tolist() == [1.5, 2.5, 5, 3]

@@ -254,3 +254,8 @@ def test_a_numpy_integer_names_a_column():
 def test_a_pdf_written_in_ascii_is_no_table():
     with pytest.raises(InputError, match="PDF"):
         load(b"%PDF-1.4\n1 0 obj\n<< /Type /Catalog >>\nendobj\n")
+
+
+def test_a_wrongly_decoded_cell_is_named():
+    with pytest.raises(InputError, match="decoded wrongly"):
+        load(pd.DataFrame({"x": [1, 2], "kind": pd.Series(["a\udc81", "b"], dtype=object)}))

@@ -107,6 +107,11 @@ def _column(values: Any) -> pa.Array:
         return column
     except (pa.ArrowException, TypeError, OverflowError):  # cells of mixed types
         return pa.array([None if cell is None else str(cell) for cell in values], pa.string())
+    except UnicodeEncodeError:
+        raise InputError(
+            "A cell holds text that was decoded wrongly. Read the file again with its own "
+            "encoding, or give nnviz the file."
+        ) from None
 
 
 def _table(titles: Sequence[str], columns: list[Any], rows: int, index: Sequence[int]) -> Table:

@@ -89,6 +89,9 @@ def shared_unit(texts: pa.Array) -> str | None:
 def parse_numbers(texts: pa.Array, mark: str) -> NDArray[np.float64]:
     """The finite number that each text spells, or NaN."""
     numbers = np.full(len(texts), np.nan)
+    full_width = pc.match_substring_regex(texts, "[\uff10-\uff19]")  # as East Asian keyboards type
+    if pc.any(full_width).as_py():
+        texts = pc.if_else(full_width, pc.utf8_normalize(texts, "NFKC"), texts)
     found = np.flatnonzero(arrow.matches(texts, NUMBER[mark]))
     if len(found) == 0:
         return numbers
