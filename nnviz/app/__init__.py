@@ -8,7 +8,7 @@ Each rerun, `main` reads the visitor's `State`, draws the sidebar, and calls one
   A new view option's name goes in `params.VIEWS`.
 - `widgets` has controls bound to a parameter, and `chart`, `table` and `download`.
 - `page.run` is the run on show. `page.cached` keeps anything worked out from it, and queues heavy
-  work. `page.run_with` gives another run on the same data.
+  work.
 - `state.keep(run)` puts trained, edited or imported weights on show, on every page. Changing a
   setting sets them aside, and never discards them.
 - Streamlit renders most text as Markdown, so users' text goes through `text.literal`.

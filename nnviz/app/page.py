@@ -1,8 +1,8 @@
 """What a view is given: the visitor's state, the run on show, and a cache for work on it."""
 
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from nnviz.app.cache import Owner
 from nnviz.app.state import State
@@ -36,10 +36,6 @@ class Page:
                 return work()
 
         return self.state.host.cache.get(self.owner, (self.key, name), in_turn)
-
-    def run_with(self, changes: Mapping[str, Any]) -> "Page":
-        """The same data through a network drawn with some settings changed."""
-        return drawn_page(self.state, self.run.data, self.state.settings.patch(changes))
 
 
 def current_page(state: State, data: Dataset) -> Page:

@@ -17,3 +17,8 @@ def seeded_sample(rows: int, most: int) -> Indices:
     if rows <= most:
         return np.arange(rows)
     return np.sort(np.random.default_rng(0).choice(rows, most, replace=False, shuffle=False))
+
+
+def evenly_spaced(size: int, most: int) -> list[int]:
+    """Up to `most` different positions among `size`, from the first to the last."""
+    return sorted({int(place) for place in np.linspace(0, size - 1, most).round()})

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from nnviz.basics.arrays import Vector
+from nnviz.basics.arrays import Vector, evenly_spaced
 from nnviz.basics.wording import count, number, percent
 from nnviz.charts.histograms import SHARE_AXIS
 from nnviz.charts.stacks import Bins, Row, stack_chart, undrawn_note
@@ -171,7 +171,7 @@ def _layer_places(sides: Sequence[Side], stage: Stage, most: int) -> list[Place]
     depth = max(len(side.profile.sound) for side in sides)
     if not depth:
         return []
-    shown = np.unique(np.linspace(0, depth - 1, most).round().astype(int))
+    shown = evenly_spaced(depth, most)
     table = [
         [s.profile.sound[i].at(stage) if i < len(s.profile.sound) else None for s in sides]
         for i in shown

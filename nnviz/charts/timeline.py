@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 
-from nnviz.basics.arrays import Vector
+from nnviz.basics.arrays import Vector, evenly_spaced
 from nnviz.basics.wording import number, percent
 from nnviz.charts.curves import epoch_axis
 from nnviz.charts.style import (
@@ -50,8 +50,7 @@ def moment(frame: Frame) -> str:
 
 def ridgeline(frames: Sequence[Frame], chosen: int, layer: int, quantity: Quantity) -> Figure:
     """A histogram a frame, the earliest at the top, each scaled to its own tallest bin."""
-    spaced = np.linspace(0, len(frames) - 1, MOST_RIDGES).round().astype(int)
-    shown = sorted({*spaced.tolist(), chosen})
+    shown = sorted({*evenly_spaced(len(frames), MOST_RIDGES), chosen})
     spreads: list[Spread] = [getattr(frames[index].layers[layer], quantity) for index in shown]
     edges = _common_edges(spreads)
     colour = COLOURS[quantity]
@@ -144,8 +143,8 @@ def health_charts(frames: Sequence[Frame], chosen: int, saturates: bool) -> list
         read: Callable[[LayerFrame], float | None], colour: str, share: bool
     ) -> dict[str, Any]:
         layers = len(frames[0].layers)
-        spaced = np.linspace(0, layers - 1 - share, MOST_LINES).round().astype(int)
-        series = {i: [read(frame.layers[i]) for frame in frames] for i in np.unique(spaced)}
+        spaced = evenly_spaced(layers - share, MOST_LINES)
+        series = {i: [read(frame.layers[i]) for frame in frames] for i in spaced}
         traces = [
             _line(layer_name(i, layers), frames, values, colour, ".1%" if share else ".3~g", dash)
             for (i, values), dash in zip(series.items(), DASHES, strict=False)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+from nnviz.basics.wording import count
 from nnviz.data.changes import Change
 from nnviz.data.dataset import Column, Dataset
 
@@ -18,13 +19,13 @@ def headline(data: Dataset) -> str:
     if data.continuous_label and not data.label:
         label += f" ({data.continuous_label} is continuous)"
     parts = [
-        _count(data.rows, "row"),
+        count(data.rows, "row"),
         label,
-        _count(len(features), "feature"),
+        count(len(features), "feature"),
         left_out and f"{left_out:,} left out",
-        gaps and f"{_count(gaps, 'gap')} filled",
-        skipped and f"{_count(skipped, 'line')} skipped",
-        blanked and f"{_count(blanked, 'cell')} blanked",
+        gaps and f"{count(gaps, 'gap')} filled",
+        skipped and f"{count(skipped, 'line')} skipped",
+        blanked and f"{count(blanked, 'cell')} blanked",
         len(data.layout.sheets) > 1 and f"from {data.layout.sheet}",
         data.table.guessed_encoding and f"read as {data.table.guessed_encoding}",
     ]
@@ -40,7 +41,7 @@ def notes(data: Dataset) -> Iterator[str]:
         )
     yield from map(_describe_change, data.changes.groups[:20])
     if more := data.changes.groups[20:]:
-        yield f"Cells were blanked or rows skipped in {_count(len(more), 'more place')}."
+        yield f"Cells were blanked or rows skipped in {count(len(more), 'more place')}."
     if left_out := [f"{c.name} ({c.reason})" for c in data.columns if c.role == "left-out"]:
         yield f"Left out: {_listed(left_out, 20)}."
     if gaps := _gaps(data.columns, "number"):
@@ -61,7 +62,7 @@ def _spelling_notes(data: Dataset) -> Iterator[str]:
 def _label_notes(data: Dataset) -> Iterator[str]:
     if unlabelled := sum(column.missing for column in data.columns if column.role == "label"):
         yield (
-            f"No label in {_count(unlabelled, 'row')}: "
+            f"No label in {count(unlabelled, 'row')}: "
             "such rows pass through the network but stay out of the metrics."
         )
     if data.continuous_label and data.label:
@@ -83,14 +84,10 @@ def _describe_change(change: Change) -> str:
 
 def _gaps(columns: Sequence[Column], role: str) -> str | None:
     gappy = [column for column in columns if column.role == role and column.missing]
-    total = _count(sum(column.missing for column in gappy), "gap")
+    total = count(sum(column.missing for column in gappy), "gap")
     return f"{total} in {_listed([column.name for column in gappy])}" if gappy else None
 
 
 def _listed(items: Sequence[str], most: int = _MOST_LISTED, total: int | None = None) -> str:
     more = (total or len(items)) - most
     return ", ".join(items[:most]) + (f" and {more:,} more" if more > 0 else "")
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"

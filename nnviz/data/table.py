@@ -1,13 +1,13 @@
 """The cells of a file, parsed but with no roles yet."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
+from nnviz.basics.once import once
 from nnviz.basics.options import suggest
 from nnviz.data import arrow
 from nnviz.data.changes import Change
@@ -53,23 +53,23 @@ class Field:
     named: bool = True  # False where nnviz made the name up
     slot: int | None = None  # the column of the Table's matrix of which `numbers` is a view
 
-    @cached_property
+    @once
     def number_count(self) -> int:
         if self.numbers.dtype == np.uint8:
             return len(self.numbers)
         return int(np.count_nonzero(self.has_number()))
 
-    @cached_property
+    @once
     def word_count(self) -> int:
         return int(np.count_nonzero(self.has_word())) if self.text else 0
 
-    @cached_property
+    @once
     def distinct(self) -> int:
         """How many different values there are."""
         numbers = len(np.unique(self.present())) if self.number_count else 0
         return numbers + self._distinct_words(self.has_word())
 
-    @cached_property
+    @once
     def is_number(self) -> bool:
         """Whether this is a column of numbers, perhaps with a few slips."""
         if not self.text or not self.word_count or not self.number_count:
@@ -84,7 +84,7 @@ class Field:
         many_numbers = len(np.unique(self.present())) > FEW_NUMBERS
         return many_numbers and (count <= 0.1 * filled or self._distinct_words(slips) <= 3)
 
-    @cached_property
+    @once
     def is_whole(self) -> bool:
         return self.is_number and np.array_equal(np.trunc(self.present()), self.present())
 
@@ -189,7 +189,7 @@ class Table:
         parts = [self.lines, *numbers, *(t.codes for t in texts), *(t.values for t in texts)]
         return sum(part.nbytes for part in parts)
 
-    @cached_property
+    @once
     def _by_name(self) -> dict[str, Field]:
         return {field.name: field for field in self.fields}
 

@@ -6,6 +6,7 @@ import numpy as np
 import streamlit as st
 
 from nnviz.app.page import Page
+from nnviz.app.views.choosing import open_row
 from nnviz.app.widgets import bound, chart_grid, download_table, fold, switch
 from nnviz.basics.arrays import Indices
 from nnviz.basics.wording import count, number, percent
@@ -154,9 +155,9 @@ def _mistakes(page: Page, judged: Evaluation, column: str) -> None:
             "Wrong rows (CSV)", "wrong-rows.csv", lambda: _mistake_table(run, judged, wrong, column)
         )
 
-    def open_row() -> None:
+    def open_mistake() -> None:
         if click := st.session_state["open-mistake"]:
-            page.state.change({"page": "row", "row": judged.rows[listed[click["row"]]] + 1})
+            open_row(page.state, int(judged.rows[listed[click["row"]]]) + 1)
 
     table = _mistake_table(run, judged, listed, column)
     opener = " " * (1 + max(map(len, table.columns)))  # a blank heading that no column has
@@ -166,7 +167,9 @@ def _mistakes(page: Page, judged: Evaluation, column: str) -> None:
         hide_index=True,
         column_config={
             **dict.fromkeys(map(probability_column, judged.classes), THREE_PLACES),
-            opener: st.column_config.ButtonColumn(width=60, on_click=open_row, key="open-mistake"),
+            opener: st.column_config.ButtonColumn(
+                width=60, on_click=open_mistake, key="open-mistake"
+            ),
             "confidence": st.column_config.ProgressColumn(
                 min_value=0, max_value=1, format="%.3f", color=TROUBLE
             ),

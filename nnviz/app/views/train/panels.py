@@ -2,11 +2,11 @@
 
 from typing import NamedTuple, cast
 
-import numpy as np
 import streamlit as st
 
 from nnviz.app.page import Page
 from nnviz.app.widgets import bound, switch
+from nnviz.basics.arrays import evenly_spaced
 from nnviz.charts.boundary import boundary_chart, unit_maps_chart
 from nnviz.charts.style import Figure
 from nnviz.charts.timeline import (
@@ -82,9 +82,9 @@ def layer_charts(
 
 def _layers(layers: int) -> list[int]:
     """All of a shallow network's layers; of a deep one, a few that the user can change."""
-    spaced = np.unique(np.linspace(0, layers - 1, MOST_LAYERS).round().astype(int)).tolist()
+    spaced = evenly_spaced(layers, MOST_LAYERS)
     if layers <= MOST_LAYERS:
-        return list(spaced)
+        return spaced
     with st.popover("Layers"):
         chosen = st.multiselect(
             "Layers to show",
