@@ -1,6 +1,7 @@
 """Shares in a folder or behind an fsspec URL: a file each, written once and never changed."""
 
 import logging
+import random
 import threading
 import time
 from collections.abc import Callable, Iterator
@@ -14,6 +15,7 @@ from nnviz.sharing.keys import derived, expiry, expiry_text, is_name, new_key
 
 DAY = 86_400
 LEAST_BYTES = 100_000  # what the smallest share counts as, so that their number is bounded too
+TRIES = 3
 WHOLE, PARTIAL = ".share", ".partial"
 
 _log = logging.getLogger(__name__)
@@ -36,17 +38,27 @@ class Store:
                 Path(root).mkdir(0o700, parents=True, exist_ok=True)
             else:
                 files.makedirs(root, exist_ok=True)
-            self._check_room(self._sweep(files, root) + max(len(content), LEAST_BYTES))
             path = f"{root}/{derived(derived(key))}"
-            try:
-                files.pipe_file(path + PARTIAL, content)
-                self._check_room(self._sweep(files, root))  # another replica may be writing too
-                files.mv(path + PARTIAL, path + WHOLE)
-            except BaseException:
-                with suppress(Exception):  # if this fails too, it goes when it expires
-                    files.rm_file(path + PARTIAL)
-                raise
+            for tries_left in reversed(range(TRIES)):
+                self._check_room(self._sweep(files, root) + max(len(content), LEAST_BYTES))
+                try:
+                    self._write(files, root, path, content)
+                    break
+                except InputError:  # replicas that write at once may all give way to each other
+                    if not tries_left:
+                        raise
+                    time.sleep(random.uniform(0.02, 0.1))
         return key
+
+    def _write(self, files: Any, root: str, path: str, content: bytes) -> None:
+        try:
+            files.pipe_file(path + PARTIAL, content)
+            self._check_room(self._sweep(files, root))  # another replica may be writing too
+            files.mv(path + PARTIAL, path + WHOLE)
+        except BaseException:
+            with suppress(Exception):  # if this fails too, it goes when it expires
+                files.rm_file(path + PARTIAL)
+            raise
 
     def check(self, token: str) -> None:
         """Raise unless the share is still there."""
@@ -68,18 +80,19 @@ class Store:
 
     def _sweep(self, files: Any, root: str) -> int:
         """Remove what has expired, and give the bytes that remain. Others' files are let be."""
-        total = 0
+        sizes: dict[str, int] = {}
         with suppress(FileNotFoundError):  # in a bucket, an empty folder does not exist
-            for entry in files.ls(root, detail=True):
+            # A listing can miss a share that is being renamed. That happens once, so two see all.
+            for entry in (*files.ls(root, detail=True), *files.ls(root, detail=True)):
                 path = PurePosixPath(entry["name"])
                 if path.suffix not in (WHOLE, PARTIAL) or not is_name(path.stem):
                     continue
                 if not self._has_expired(path.stem):
-                    total += max(entry["size"], LEAST_BYTES)
+                    sizes[path.stem] = max(entry["size"], LEAST_BYTES)
                     continue
                 with suppress(FileNotFoundError):  # another replica was first
                     files.rm_file(entry["name"])
-        return total
+        return sum(sizes.values())
 
     def _has_expired(self, name: str) -> bool:
         return expiry(name).timestamp() <= self._clock()

@@ -166,3 +166,21 @@ def test_names_are_derived_as_in_version_1():
     key = "4102444800-000102030405060708090a0b0c0d0e0f"
     assert derived(key) == "4102444800-aa0fe96632b523719bbdccbc27d6cffc"  # by sha256sum
     assert expiry_text(key) == "1 January 2100, 00:00 UTC"
+
+
+def test_a_share_that_one_listing_misses_still_counts(tmp_path, monkeypatch):
+    store = Store(str(tmp_path), LIMITS)
+    for _ in range(3):
+        store.put(bytes(300_000))
+    listing, seen = LocalFileSystem.ls, set()
+
+    def as_if_being_renamed(*args, **kwargs):
+        entries = sorted(listing(*args, **kwargs), key=lambda entry: entry["name"])
+        first_look = len(entries) not in seen
+        seen.add(len(entries))
+        return entries[1:] if first_look else entries
+
+    with monkeypatch.context() as patch, pytest.raises(InputError, match="full"):
+        patch.setattr(LocalFileSystem, "ls", as_if_being_renamed)
+        store.put(bytes(300_000))
+    assert len(stored(str(tmp_path))) == 3
